@@ -1,0 +1,3 @@
+from curvelab.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Support for the course: its lessons as files, exercise checks and practice problems."""

@@ -1,0 +1,71 @@
+"""Printable practice sheets, a different one for each student, and their key."""
+
+import itertools
+from pathlib import Path
+
+from curvelab.course.practice import Practice, practice
+from curvelab.errors import InputError
+from curvelab.maths.inputs import whole_number
+
+PAGE = """<!doctype html>
+<html lang="en"><meta charset="utf-8"><title>{title}</title>
+<style>
+body {{ font: 11pt/1.35 Georgia, serif; max-width: 17cm; margin: auto }}
+section {{ break-before: page }}  article {{ break-inside: avoid }}  h1 {{ font-size: 15pt }}
+table {{ border-collapse: collapse; float: left; margin: 0 1cm 3mm 0 }}  p.task {{ clear: both }}
+td, th {{ border: 1px solid #777; width: 1.2cm; height: 0.65cm; text-align: center }}
+</style>
+{body}
+</html>
+"""
+
+
+def _question(number: int, problem: Practice) -> str:
+    pairs = [*zip(problem.x, problem.y), ("", "")]
+    rows = "".join(
+        f"<tr><th>{'Σ' * (x == '')}</th><td>{x}</td><td>{y}</td><td></td><td></td></tr>"
+        for x, y in pairs
+    )
+    return (
+        f'<article><p class="task"><b>{number}.</b> {problem.points}</p>'
+        f"<table><tr><th></th><th>x</th><th>y</th><th>x²</th><th>xy</th></tr>{rows}</table>"
+        "<p>a = ______ &emsp; b = ______ &emsp; T = ______</p></article>"
+    )
+
+
+def _answer(number: int, problem: Practice) -> str:
+    return f"<article><p><b>{number}.</b> {problem.points}<br>{'<br>'.join(problem.working)}</p></article>"
+
+
+def write_worksheet(folder: Path, students: int, problems: int, seed: int) -> list[Path]:
+    """No problem appears twice, and the same arguments always give the same sheets."""
+    students, problems = (
+        whole_number(students, "--students", 1, 1000),
+        whole_number(problems, "--problems", 1, 10),
+    )
+    chosen: dict[Practice, None] = {}
+    for k in itertools.count(whole_number(seed, "--seed", 0, 10**9) * 10**6):
+        chosen[practice(k)] = None
+        if len(chosen) == students * problems:
+            break
+    sheets, key, pool = [], [], iter(chosen)
+    for student in range(1, students + 1):
+        own, title = (
+            list(enumerate(itertools.islice(pool, problems), start=1)),
+            f"Sheet {student} (seed {seed})",
+        )
+        sheets.append(
+            f"<section><h1>Least squares by hand: {title}</h1><p>Name: {'_' * 40}</p>"
+            "<p>For each set of points, fill in the table, write the two normal equations, and solve "
+            "them for the line ŷ = ax + b. Then find T, the sum of squared residuals.</p>"
+            f"{''.join(_question(*item) for item in own)}</section>"
+        )
+        key.append(f"<h1>Key to {title}</h1>{''.join(_answer(*item) for item in own)}")
+    pages = {folder / "worksheet.html": sheets, folder / "key.html": key}
+    for path in pages:
+        if path.exists():
+            raise InputError(f"{path} already exists. Name another folder, or move it.")
+    folder.mkdir(parents=True, exist_ok=True)
+    for path, parts in pages.items():
+        path.write_text(PAGE.format(title=path.stem.title(), body="\n".join(parts)), "utf-8")
+    return list(pages)

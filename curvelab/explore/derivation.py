@@ -1,0 +1,116 @@
+"""Lesson 02."""
+
+import textwrap
+from functools import lru_cache
+
+import numpy as np
+from matplotlib.font_manager import FontProperties
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath
+from matplotlib.transforms import Affine2D
+
+from curvelab.errors import InputError
+from curvelab.explore.explorer import Explorer, Scene
+from curvelab.maths.derivation import Step, normal_equations
+from curvelab.pictures import draw
+
+MODELS = [
+    "a*x + b",
+    "a*x",
+    "c",
+    "a*x^2 + b*x + c",
+    "a*sin(x) + b*cos(x)",
+    "a*ln(x) + b",
+    "a*exp(b*x)",
+]
+WIDTH, HEIGHT = 460, 250
+SCENES = [
+    Scene(
+        "Fit a constant",
+        "Which single number c lies closest to all the y, by least squares?",
+        "Their mean. The average is the simplest least-squares fit.",
+        {"Model": "c"},
+        {"Step": 4},
+    ),
+    Scene(
+        "A wave is linear",
+        "This curve is far from straight. Will its equations be linear in a and b?",
+        "Yes. The sines and cosines end up inside sums, and the sums are just numbers.",
+        {"Model": "a*sin(x) + b*cos(x)"},
+        {"Step": 3},
+    ),
+]
+
+
+@lru_cache(maxsize=32)
+def _steps(model: str) -> list[Step]:
+    derived = normal_equations(model)
+    if len(derived.params) > 5:
+        raise InputError("This page has room for five parameters. Use cl.normal_equations.")
+    last = Step("Solve. The equations are linear, so elimination does it.", derived.steps[2].lines)
+    return [*derived.steps, last][:4]
+
+
+@lru_cache(maxsize=64)
+def _typeset(lines: tuple[str, ...]) -> Path:
+    """The lines as one outline, centred on the page and shrunk to fit if need be."""
+    font, top, placed = FontProperties(math_fontfamily="cm"), 0.0, []
+    for line in lines:
+        latex = line.replace(r"\frac", r"\dfrac").replace(r"\sum", r"{\sum}")
+        try:
+            path = TextPath((0, 0), f"${latex}$", size=19, prop=font)
+        except ValueError:
+            raise InputError(
+                "This formula cannot be typeset here. Use cl.normal_equations."
+            ) from None
+        (left, low), (right, high) = (
+            f(path.vertices[path.codes != Path.CLOSEPOLY], axis=0) for f in (np.min, np.max)
+        )
+        placed.append(
+            (path.transformed(Affine2D().translate(-(left + right) / 2, top - high)), right - left)
+        )
+        top -= high - low + 16
+    scale = min(1, (WIDTH - 20) / max(width for _, width in placed), (HEIGHT - 50) / -top)
+    to_page = (
+        Affine2D().translate(0, -top / 2 - 8).scale(scale).translate(WIDTH / 2, HEIGHT / 2 - 18)
+    )
+    return Path.make_compound_path(*(path for path, _ in placed)).transformed(to_page)
+
+
+@lru_cache(maxsize=8)
+def _heading(words: str) -> Path:
+    rows = enumerate(textwrap.wrap(words, 66))
+    return Path.make_compound_path(
+        *(TextPath((8, HEIGHT - 18 - 16 * k), row, size=12) for k, row in rows)
+    )
+
+
+def derivation() -> Explorer:
+    """Choose a model, and step through the derivation of its normal equations."""
+    ex = Explorer(
+        "One step in the derivation of a model's normal equations.", (WIDTH / 72, HEIGHT / 72)
+    )
+    ax = ex.figure.add_axes((0, 0, 1, 1), xlim=(0, WIDTH), ylim=(0, HEIGHT))
+    ax.set_axis_off()
+    ex.figure.set_layout_engine("none")
+    heading, body = (
+        PathPatch(Path([(0, 0)]), color=c, linewidth=0, animated=True)
+        for c in (draw.BLUE, draw.INK)
+    )
+    ax.add_artist(heading)
+    ax.add_artist(body)
+    model = ex.choice("Model", MODELS, then=lambda: ex.set({"Or type your own": ""}))
+    typed = ex.text("Or type your own", placeholder="a*sqrt(x) + b")
+    number = ex.slider("Step", 1, 1, 4)
+
+    def update() -> list[str]:
+        formula = typed.value.strip() or model.value
+        step = _steps(formula)[number.value - 1]
+        body.set_path(_typeset(tuple(step.lines)))
+        heading.set_path(_heading(f"{number.value}. {step.words}"))
+        body.stale = heading.stale = True
+        ex.live.spoken = f"{step.words} In LaTeX: {'; '.join(step.lines)}"
+        return [f"Model: {formula}.  Step {number.value} of 4."]
+
+    return ex.start(update, SCENES)

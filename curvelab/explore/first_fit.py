@@ -1,0 +1,42 @@
+"""Lesson 00."""
+
+import numpy as np
+
+from curvelab.explore.explorer import Explorer, Scene
+from curvelab.maths.estimate import Estimate
+from curvelab.maths.problem import pose
+from curvelab.pictures import draw, text
+
+POINTS = [(1, 2), (2, 3.5), (3.5, 3), (5, 5), (6, 6.5), (7.5, 6), (9, 8)]
+SCENES = [
+    Scene(
+        "One outlier",
+        "The last point is about to drop to the floor. How far will the line follow it?",
+        "One point in seven takes away most of the slope. Large misses count for a great deal.",
+        reveal={"Point": [*POINTS[:-1], (9, 0.5)]},
+    ),
+    Scene(
+        "The same slip, in the middle",
+        "Now the middle point will drop. Will the line tilt as much?",
+        "It sinks but hardly tilts. Points at the ends have the leverage.",
+        reveal={"Point": [*POINTS[:3], (5, 0.5), *POINTS[4:]]},
+    ),
+]
+
+
+def first_fit() -> Explorer:
+    """Drag a point, and the best fit follows."""
+    ex = Explorer("Seven points that can be dragged, and the curve that fits them best.")
+    ax = draw.axes("x", "y", ex.figure.subplots(), xlim=(0, 10), ylim=(0, 10))
+    curve, misses, grid = draw.curve(ax), draw.residuals(ax), np.linspace(0, 10, 150)
+    degrees = {"straight line": 1, "parabola": 2, "cubic": 3}
+    shape, points = ex.choice("Shape", degrees), ex.points("Point", ax, POINTS)
+
+    def update() -> str:
+        x, y = points.value.T
+        fit = Estimate(pose(x, y, degree=degrees[shape.value]))
+        curve.set_data(grid, fit(grid))
+        misses.set_data(*draw.sticks(x, y, fit.fitted))
+        return f"Best {shape.value}:  ŷ = {text.polynomial(fit.solution.theta.round(10).tolist())}"
+
+    return ex.start(update, SCENES)

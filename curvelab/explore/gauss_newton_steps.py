@@ -1,0 +1,94 @@
+"""Lesson 06."""
+
+from functools import lru_cache
+
+import numpy as np
+from matplotlib import colormaps
+
+from curvelab.explore.explorer import Explorer, Scene
+from curvelab.maths.gauss_newton import Descent, iterate
+from curvelab.maths.problem import pose
+from curvelab.pictures import draw, text
+
+STEPS = 15
+STARTS = {"a good start": (0.8, 1.65), "a bad start": (0.2, 1.35), "a wrong valley": (0.8, 3.2)}
+SCENES = [
+    Scene(
+        "A bad start",
+        "This start lies on the slope of the right valley. Will Gauss-Newton walk down into it?",
+        "No. The first step is far too long, and it never finds its way back.",
+        {"Try": "a bad start", "Steps": 0},
+        {"Steps": STEPS},
+    ),
+    Scene(
+        "Damping to the rescue",
+        "The same start. What if each step is halved until it goes downhill?",
+        "Shorter steps stay where the linear picture holds, and reach the bottom.",
+        {"Try": "a bad start", "Steps": STEPS},
+        {"Damping": True},
+    ),
+    Scene(
+        "A wrong valley",
+        "With damping, every step goes downhill. Must it end at the best fit?",
+        "It converges, to a poor fit. Converged means the bottom of some valley.",
+        {"Try": "a wrong valley", "Steps": 0, "Damping": True},
+        {"Steps": STEPS},
+    ),
+]
+
+
+def gauss_newton_steps() -> Explorer:
+    """Drag the start on the contours of T, and step through the iterates."""
+    rng, x = np.random.default_rng(6), np.linspace(0, 6, 25)
+    problem = pose(x, 2 * np.sin(2 * x) + rng.normal(0, 0.3, len(x)), "A*sin(w*x)")
+    ex = Explorer(
+        "Left: contours of T over frequency w and amplitude A, with the path of Gauss-Newton from a "
+        "start that can be dragged. Right: simulated points, and the curve at the current step.",
+        size=(6.4, 3.6),
+    )
+    left, right = ex.figure.subplots(1, 2, width_ratios=[1.15, 1])
+    draw.axes(
+        "frequency w",
+        "amplitude A",
+        left,
+        xlim=(0.2, 4),
+        ylim=(-1.5, 3.2),
+        title="T: darker is lower",
+    )
+    draw.axes(
+        "x", "y (simulated)", right, xlim=(-0.2, 6.2), ylim=(-3.2, 3.2), title="ŷ = A·sin(w·x)"
+    )
+    w, A = np.meshgrid(np.linspace(0.2, 4, 120), np.linspace(-1.5, 3.2, 60))
+    levels = [0, 4, 10, 20, 32, 42, 47, 49, 52, 60, 80, 120, 400]
+    shades = colormaps["Blues_r"](np.linspace(0.25, 1, len(levels) - 1))
+    left.contourf(w, A, problem.loss([A[..., None], w[..., None]]), levels, colors=shades)
+    left.grid(False)
+    draw.data(right, x, problem.y, markersize=4)
+    trail = draw.curve(left, marker="o", markersize=3.5, linewidth=1.2)
+    here = draw.unseen(left, color=draw.RED, markersize=12, markeredgewidth=2, zorder=5)
+    first, curve = draw.curve(right, nth=1, linewidth=1), draw.curve(right)
+    grid = np.linspace(0, 6, 240)
+
+    preset = ex.choice("Try", STARTS, then=lambda: ex.set({"Start": [STARTS[preset.value][::-1]]}))
+    steps, damping = ex.slider("Steps", 1, 0, STEPS), ex.tick("Damping")
+    start = ex.points(
+        "Start", left, [STARTS[preset.value][::-1]], (0.01, 0.02), draw.GREEN, square=True
+    )
+
+    @lru_cache(maxsize=1)
+    def descent(w: float, A: float, damped: bool) -> Descent:
+        return iterate(problem, np.array([A, w]), damped, STEPS)
+
+    def update() -> list[str]:
+        run = descent(*start.value[0], damping.value)
+        path = np.array([list(values.values()) for values in run.iterates[: steps.value + 1]])
+        (A, w), k = path[-1], len(path) - 1
+        trail.set_data(path[:, 1], path[:, 0])
+        here.set_data([w], [A])
+        first.set_data(grid, problem.model({"x": grid}, path[0]))
+        curve.set_data(grid, problem.model({"x": grid}, path[-1]))
+        away = "" if 0.2 <= w <= 4 and -1.5 <= A <= 3.2 else "  (off the map)"
+        now = f"Step {k}:  A = {text.number(A)},  w = {text.number(w)},  T = {text.number(run.sse[k])}{away}"
+        return [now, run.verdict if k == len(run.iterates) - 1 else "Raise Steps to go on."]
+
+    return ex.start(update, SCENES)

@@ -1,0 +1,71 @@
+"""Lesson 11."""
+
+import ipywidgets as widgets
+import numpy as np
+
+from curvelab import datasets
+from curvelab.explore.explorer import Explorer, Scene
+from curvelab.maths.estimate import Estimate
+from curvelab.maths.problem import pose
+from curvelab.pictures import draw, plots
+
+VARIABLES = ["T1", "T_out", "Press_mm_hg", "RH_out", "Windspeed"]
+LENGTHS = [8, 10, 14, 20, 30, 50, 72, 144, 288, 500, 1008, 2000, 4320, 10000, 19735]
+SCENES = [
+    Scene(
+        "Widen the window",
+        "On the first 14 rows, four variables give an R² of 96.6%. What will all the rows give?",
+        "48.3%. Over two hours everything drifts smoothly, so anything predicts anything.",
+        reveal={"Rows in the window": LENGTHS[-1]},
+    ),
+    Scene(
+        "Another two hours",
+        "Move the short window to a day in March. Will R² stay high?",
+        "It often does, with quite different coefficients.",
+        reveal={"First row": 9000},
+    ),
+]
+
+
+def humidity_window() -> Explorer:
+    """Fit the kitchen's humidity on a window of rows, and see how R² depends on the window."""
+    house = datasets.load("appliances")
+    columns, y = {name: house[name].to_numpy() for name in VARIABLES}, house["RH_1"].to_numpy()
+    ex = Explorer(
+        "Top: humidity over all rows, with a window marked. Below: the fit inside that window.",
+        (6.4, 3.9),
+    )
+    top, bottom = ex.figure.subplots(2, height_ratios=[1, 2.4])
+    draw.axes(
+        "row (one every 10 minutes)", "RH_1 (%)", top, xlim=(-150, len(y) + 150), ylim=(25, 65)
+    )
+    draw.axes("place in the window", "RH_1 (%)", bottom, xlim=(-0.02, 1.02), ylim=(25, 65))
+    bottom.set_xticks([0, 1], ["first row", "last row"])
+    draw.line(top, np.arange(0, len(y), 12), y[::12], color=draw.BLUE, linewidth=0.6)
+    window = draw.band(top, edgecolor=draw.RED, linewidth=2, alpha=0.35)
+    dots, curve = draw.data(bottom), draw.curve(bottom, linewidth=1.3)
+    length = ex.add(
+        "Rows in the window",
+        widgets.SelectionSlider(options=LENGTHS, value=14, description="Rows in the window"),
+    )
+    first, count = ex.slider("First row", 0, 0, 19700, 50), ex.slider("Variables", 4, 1, 5)
+
+    def update() -> list[str]:
+        start = min(first.value, len(y) - length.value)
+        rows, names = slice(start, start + length.value), VARIABLES[: count.value]
+        window.set_xy(
+            draw.outline(np.array([rows.start, rows.stop]), np.full(2, 25), np.full(2, 65))
+        )
+        shown = slice(None, None, 1 + length.value // 400)
+        place = np.linspace(0, 1, length.value)[shown]
+        dots.set(data=(place, y[rows][shown]), markersize=plots.dot_size(len(place)))
+        fit = Estimate(pose({name: columns[name][rows] for name in names}, y[rows]))
+        curve.set_data(place, fit.fitted[shown])
+        r2 = f"{fit.r2:.1%}" if np.isfinite(fit.r2) else "undefined"
+        thinned = f" One row in {shown.step} is drawn." if shown.step > 1 else ""
+        return [
+            f"Rows {rows.start:,} to {rows.stop - 1:,}:  R² = {r2},  MSE = {fit.mse:.3g}",
+            f"Linear in {', '.join(names)}.{thinned}",
+        ]
+
+    return ex.start(update, SCENES)

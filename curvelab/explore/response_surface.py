@@ -1,0 +1,93 @@
+"""Lesson 08."""
+
+from functools import cache
+
+import numpy as np
+
+from curvelab import datasets
+from curvelab.explore.explorer import Explorer, Scene
+from curvelab.maths.estimate import Estimate
+from curvelab.maths.inputs import Array
+from curvelab.maths.problem import pose
+from curvelab.pictures import draw, text
+
+SURFACES = {
+    "plane": "b0 + b1*wind + b2*temp",
+    "quadratic": "b0 + b1*wind + b2*temp + b3*wind^2 + b4*temp^2 + b5*wind*temp",
+}
+LOW, HIGH = np.array([0, 55, 0]), np.array([21, 100, 170])
+NAMES = ["wind (mph)", "temperature (°F)", "ozone (ppb)"]
+SCENES = [
+    Scene(
+        "Edge on",
+        "The plane will turn until we see it edge on. Will the points scatter evenly about it?",
+        "No: they curve, above it at both ends. A plane is too stiff.",
+        {"Tilt": 0},
+        {"Turn": 135},
+    ),
+    Scene(
+        "Let it bend",
+        "The plane predicts negative ozone on cool, windy days. Will three more terms help?",
+        "The surface levels off there, and is still linear in its parameters.",
+        reveal={"Surface": "quadratic"},
+    ),
+]
+
+
+def response_surface() -> Explorer:
+    """A plane or a quadratic surface over two predictors, to be turned and tilted."""
+    air = datasets.load("air_quality").dropna()
+    table, ozone = {"wind": air["wind_mph"], "temp": air["temperature_f"]}, air["ozone_ppb"]
+    ex = Explorer(
+        "Ozone against wind and temperature in three dimensions, with a fitted surface.", (6.4, 4)
+    )
+    ax = ex.figure.add_axes((0, 0, 1, 1), xlim=(-1.28, 1.28), ylim=(-0.85, 0.75))
+    ax.set_axis_off()
+    ex.figure.set_layout_engine("none")
+    frame, misses = draw.line(ax, color=draw.INK, linewidth=0.8), draw.residuals(ax, linewidth=0.6)
+    mesh, dots = draw.curve(ax, linewidth=0.8, alpha=0.8), draw.data(ax, markersize=4)
+    labels = [
+        ax.text(0, 0, f"{name}\n{low} to {high}", ha="center", va="center", size=9, animated=True)
+        for name, low, high in zip(NAMES, LOW, HIGH)
+    ]
+    surface = ex.choice("Surface", SURFACES)
+    turn, tilt = ex.slider("Turn", 30, 0, 180, 3), ex.slider("Tilt", 18, 0, 60, 2)
+    show_misses = ex.tick("Show residuals", True)
+
+    across, along = np.meshgrid(
+        np.linspace(0, 1, 9), np.r_[np.linspace(0, 1, 13), np.nan], indexing="ij"
+    )
+    wires = np.array([np.r_[across.ravel(), along.ravel()], np.r_[along.ravel(), across.ravel()]])
+    wind, temp = np.nan_to_num(wires) * np.array([[18], [40]]) + np.array([[2.5], [57]])
+
+    @cache
+    def fitted(name: str) -> tuple[Estimate, Array, str]:
+        fit = Estimate(pose(table, ozone, SURFACES[name]))
+        heights = fit({"wind": wind, "temp": temp}) + 0 * wires.sum(axis=0)
+        return fit, heights, f"{text.equation(fit)}\nR² = {fit.r2:.3f},  RMSE = {fit.rmse:.1f} ppb"
+
+    def view(*coordinates: Array) -> tuple[Array, Array]:
+        u, v, up = (
+            (np.asarray(c) - low) / (high - low) - 0.5
+            for c, low, high in zip(coordinates, LOW, HIGH)
+        )
+        a, b = np.radians([turn.value, tilt.value])
+        depth = -u * np.sin(a) + v * np.cos(a)
+        return 1.25 * (u * np.cos(a) + v * np.sin(a)), 0.85 * (up * np.cos(b) + depth * np.sin(b))
+
+    def update() -> str:
+        fit, heights, words = fitted(surface.value)
+        mesh.set_data(*view(wind, temp, heights))
+        dots.set_data(*view(*table.values(), ozone))
+        east, up = draw.sticks(table["wind"].to_numpy(), ozone, fit.fitted)
+        misses.set(data=view(east, np.repeat(table["temp"], 3), up), visible=show_misses.value)
+        corners = np.array([[0, 0, 1], [0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0], [0, 0, 0]])
+        frame.set_data(*view(*(LOW + corners * (HIGH - LOW)).T))
+        spots = np.array(
+            [[0.5, -0.2 if turn.value < 90 else 1.2, -0.1], [1.25, 0.5, -0.1], [0, 0, 1.12]]
+        )
+        for label, spot in zip(labels, zip(*view(*(LOW + spots * (HIGH - LOW)).T))):
+            label.set_position(spot)
+        return words
+
+    return ex.start(update, SCENES)

@@ -1,0 +1,61 @@
+"""Lesson 04."""
+
+import numpy as np
+
+from curvelab.explore.exact_or_best import KINDS
+from curvelab.explore.explorer import Explorer, Scene
+from curvelab.maths.inputs import Array
+from curvelab.maths.interpolation import interpolate
+from curvelab.pictures import draw, text
+
+SCENES = [
+    Scene(
+        "More nodes",
+        "These five nodes are exact, with no noise. Will 15 bring the curve closer to the truth?",
+        "In the middle, yes. Near the ends the error grows, and it goes on growing.",
+        reveal={"Nodes": 15},
+    ),
+    Scene(
+        "Move the nodes",
+        "We may keep only 15 nodes, but put them anywhere. Where should they go?",
+        "Towards the ends. On Chebyshev's nodes the swings vanish.",
+        {"Nodes": 15},
+        {"Spacing": "Chebyshev"},
+    ),
+]
+
+
+def _bump(x: Array) -> Array:
+    return 1 / (1 + 25 * x**2)
+
+
+def runge() -> Explorer:
+    """Raise the number of nodes on Runge's function."""
+    ex = Explorer("Runge's bell-shaped function, nodes on it, and the interpolant through them.")
+    ax = draw.axes("x", "y", ex.figure.subplots(), xlim=(-1.04, 1.04), ylim=(-0.7, 1.7))
+    grid = np.cos(np.linspace(np.pi, 0, 301))  # finest at the ends, where the swings are
+    draw.truth(ax, grid, _bump(grid), label="1/(1 + 25x²)")
+    curve, nodes = (
+        draw.curve(ax, nth=1, linestyle="-", label="interpolant"),
+        draw.data(ax, zorder=5, label="nodes"),
+    )
+    draw.legend(ax, above=True)
+    count, spacing = ex.slider("Nodes", 5, 2, 31), ex.choice("Spacing", ["even", "Chebyshev"])
+    kind = ex.choice("Interpolate with", KINDS)
+
+    def update() -> str:
+        n = count.value
+        x = (
+            np.linspace(-1, 1, n)
+            if spacing.value == "even"
+            else np.cos(np.pi * (np.arange(n) + 0.5) / n)
+        )
+        at = np.union1d(grid, x)
+        values = interpolate(x, _bump(x), KINDS[kind.value])(at)
+        nodes.set_data(x, _bump(x))
+        curve.set_data(at, values)
+        errors = np.abs(values - _bump(at))
+        where = abs(at[errors.argmax()])
+        return f"With {n} nodes the largest error is {text.number(errors.max(), 2)}, near x = ±{where:.2f}."
+
+    return ex.start(update, SCENES)

@@ -1,0 +1,1 @@
+"""The mathematics: arrays and sympy in, results out. Nothing here draws."""

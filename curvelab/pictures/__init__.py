@@ -1,0 +1,1 @@
+"""Pictures and text for results: still plots, the live figure and rounded numbers."""
