@@ -1,8 +1,7 @@
 """Lesson 01."""
 
 import numpy as np
-from matplotlib.patches import PathPatch
-from matplotlib.path import Path
+from matplotlib.collections import PolyCollection
 
 from curvelab.explore.explorer import Explorer, Scene
 from curvelab.maths.estimate import Estimate
@@ -44,9 +43,7 @@ def best_line() -> Explorer:
         "x", "y", left, xlim=(0, 10), ylim=(0, 10), aspect=1, title="Your line and its squares"
     )
     draw.axes("slope a", "intercept b", right, xlim=(-1.2, 2), ylim=(-5, 11), title="Contours of T")
-    squares = PathPatch(
-        Path([(0, 0)]), facecolor=draw.GREEN + "33", edgecolor=draw.GREEN, linewidth=0.6
-    )
+    squares = PolyCollection([], facecolor=draw.GREEN + "33", edgecolor=draw.GREEN, linewidth=0.6)
     left.add_artist(squares).set_animated(True)
     yours, best = draw.curve(left, color=draw.GREEN), draw.curve(left)
     contours = draw.line(right, color=draw.GREY, linewidth=0.8)
@@ -78,8 +75,7 @@ def best_line() -> Explorer:
         corners = np.array([[x, y], [x + side, y], [x + side, y - r], [x, y - r]]).transpose(
             2, 0, 1
         )
-        squares.set_path(Path.make_compound_path_from_polys(corners))
-        squares.stale = True
+        squares.set_verts(list(corners))
         fit = Estimate(pose(x, y))
         # T is a quadratic bowl, so its contours are circles stretched by the covariance's root.
         theta = fit.solution.theta

@@ -11,7 +11,7 @@ from curvelab.maths.problem import pose
 from curvelab.pictures import draw, text
 
 STEPS = 15
-STARTS = {"a good start": (0.8, 1.65), "a bad start": (0.2, 1.35), "a wrong valley": (0.8, 3.2)}
+STARTS = {"a good start": (0.8, 1.65), "a bad start": (0.2, 1.35), "a wrong valley": (0.8, 0.9)}
 SCENES = [
     Scene(
         "A bad start",

@@ -16,14 +16,21 @@ SURFACES = {
     "quadratic": "b0 + b1*wind + b2*temp + b3*wind^2 + b4*temp^2 + b5*wind*temp",
 }
 LOW, HIGH = np.array([0, 55, 0]), np.array([21, 100, 170])
-NAMES = ["wind (mph)", "temperature (°F)", "ozone (ppb)"]
+# Where each label stands, as fractions of the three axes.
+LABELS = {
+    "calm: 0 mph": (0.1, -0.16, -0.04),
+    "windy: 21 mph": (0.9, -0.16, -0.04),
+    "55 °F": (1.14, 0.1, -0.04),
+    "100 °F": (1.14, 0.95, -0.04),
+    "ozone: 170 ppb": (0, 0, 1.07),
+}
 SCENES = [
     Scene(
         "Edge on",
         "The plane will turn until we see it edge on. Will the points scatter evenly about it?",
         "No: they curve, above it at both ends. A plane is too stiff.",
         {"Tilt": 0},
-        {"Turn": 135},
+        {"Turn": 51},
     ),
     Scene(
         "Let it bend",
@@ -41,17 +48,14 @@ def response_surface() -> Explorer:
     ex = Explorer(
         "Ozone against wind and temperature in three dimensions, with a fitted surface.", (6.4, 4)
     )
-    ax = ex.figure.add_axes((0, 0, 1, 1), xlim=(-1.28, 1.28), ylim=(-0.85, 0.75))
+    ax = ex.figure.add_axes((0, 0, 1, 1), xlim=(-1.2, 1.2), ylim=(-0.85, 0.72))
     ax.set_axis_off()
     ex.figure.set_layout_engine("none")
     frame, misses = draw.line(ax, color=draw.INK, linewidth=0.8), draw.residuals(ax, linewidth=0.6)
     mesh, dots = draw.curve(ax, linewidth=0.8, alpha=0.8), draw.data(ax, markersize=4)
-    labels = [
-        ax.text(0, 0, f"{name}\n{low} to {high}", ha="center", va="center", size=9, animated=True)
-        for name, low, high in zip(NAMES, LOW, HIGH)
-    ]
+    labels = [ax.text(0, 0, words, ha="center", size=9, animated=True) for words in LABELS]
     surface = ex.choice("Surface", SURFACES)
-    turn, tilt = ex.slider("Turn", 30, 0, 180, 3), ex.slider("Tilt", 18, 0, 60, 2)
+    turn, tilt = ex.slider("Turn", 30, 0, 90, 3), ex.slider("Tilt", 18, 0, 40, 2)
     show_misses = ex.tick("Show residuals", True)
 
     across, along = np.meshgrid(
@@ -83,9 +87,7 @@ def response_surface() -> Explorer:
         misses.set(data=view(east, np.repeat(table["temp"], 3), up), visible=show_misses.value)
         corners = np.array([[0, 0, 1], [0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0], [0, 0, 0]])
         frame.set_data(*view(*(LOW + corners * (HIGH - LOW)).T))
-        spots = np.array(
-            [[0.5, -0.2 if turn.value < 90 else 1.2, -0.1], [1.25, 0.5, -0.1], [0, 0, 1.12]]
-        )
+        spots = np.array(list(LABELS.values()))
         for label, spot in zip(labels, zip(*view(*(LOW + spots * (HIGH - LOW)).T))):
             label.set_position(spot)
         return words

@@ -102,7 +102,9 @@ class Model:
         return J
 
     def at(self, theta: Array) -> sp.Expr:
-        return self.expr.xreplace({p: sp.Float(v) for p, v in zip(self.params, theta)})
+        values = {p: sp.Float(v) for p, v in zip(self.params, theta)}
+        with sp.evaluate(self.is_linear):  # or exp(x - 2000) would split, and overflow
+            return self.expr.xreplace(values)
 
 
 def _shape(x: Columns, theta: Any) -> tuple[int, ...]:

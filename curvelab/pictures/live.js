@@ -163,7 +163,7 @@ function render({ model, el }) {
 
   // ipywidgets leaves a slider's handle without a name for screen readers.
   function nameSlider({ target }) {
-    const label = target.closest?.(".curvelab-explorer .widget-slider")?.querySelector("label");
+    const label = target.closest?.(".curvelab-explorer .widget-hslider")?.querySelector("label");
     if (label) set(target, { "aria-label": label.textContent, "data-lm-suppress-shortcuts": true });
   }
 

@@ -11,6 +11,16 @@ from sympy.printing.str import StrPrinter
 from curvelab.maths.estimate import Estimate
 
 RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+SPELLINGS = {
+    "**": "^",
+    "*": "·",
+    "-": "−",
+    "log(": "ln(",
+    "Abs": "abs",
+    "Max": "max",
+    "Min": "min",
+    "pi": "π",
+}
 
 
 def number(value: float, digits: int = 4) -> str:
@@ -50,13 +60,13 @@ def line(a: float, b: float) -> str:
 class _Printer(StrPrinter):
     """Prints `2.5·x²`. Names pass through as slots, so that no replacement can touch them."""
 
-    def __init__(self, digits: int) -> None:
+    def __init__(self, digits: int, values: dict[sp.Symbol, float]) -> None:
         super().__init__()
-        self.digits, self.names = digits, list[str]()
+        self.digits, self.values, self.symbols = digits, values, list[sp.Symbol]()
 
     def _print_Symbol(self, symbol: sp.Symbol) -> str:
-        self.names.append(symbol.name)
-        return f"{{{len(self.names) - 1}}}"
+        self.symbols.append(symbol)
+        return f"{{{len(self.symbols) - 1}}}"
 
     _print_Dummy = _print_Symbol
 
@@ -67,39 +77,58 @@ class _Printer(StrPrinter):
     def _print_Rational(self, value: sp.Rational) -> str:
         return f"{float(value):.15g}" if value.q > 9 else super()._print_Rational(value)
 
+    def _as_ordered_terms(self, expr: sp.Expr, order: str | None = None) -> list[sp.Expr]:
+        """`x − m` and `w·x + φ`, where sympy would put the parameter first."""
+        terms = super()._as_ordered_terms(expr, order)
+        if self._print_level > 1:
+            terms.sort(key=lambda term: term in self.values or -term in self.values)
+        if len(terms) == 2:
+            terms.sort(key=lambda term: term.could_extract_minus_sign())
+        return terms
+
+    def _fill(self, slot: re.Match[str]) -> str:
+        before, symbol, raised = slot[1], self.symbols[int(slot[2])], slot[3]
+        if symbol not in self.values:
+            return before + symbol.name
+        value = self.values[symbol]
+        digits, opposite = (
+            number(abs(value), self.digits),
+            {"+ ": "− ", "− ": "+ ", "−": "", "": "−"},
+        )
+        if value >= 0:
+            return before + digits
+        if before in opposite and not raised:
+            return opposite[before] + digits
+        return f"{before}(−{digits})"
+
     def show(self, expr: sp.Expr) -> str:
         text = re.sub(r"\*\*(\d+)(?![\d.e])", lambda m: m[1].translate(RAISED), self.doprint(expr))
-        for old, new in {
-            "**": "^",
-            "*": "·",
-            "-": "−",
-            "log(": "ln(",
-            "Abs": "abs",
-            "Max": "max",
-            "Min": "min",
-            "pi": "π",
-        }.items():
+        for old, new in SPELLINGS.items():
             text = text.replace(old, new)
-        return text.format(*self.names)
+        return re.sub(r"([+−] |[−·/^]?)\{(\d+)\}(?=([⁰¹²³⁴⁵⁶⁷⁸⁹^]?))", self._fill, text)
 
 
 def formula(expr: sp.Expr, digits: int = 4) -> str:
-    return _Printer(digits).show(expr)
+    return _Printer(digits, {}).show(expr)
 
 
 def equation(fit: Estimate) -> str:
     """The fitted curve, with enough digits that copying it gives the same picture."""
-    problem, theta = fit.problem, fit.solution.theta
+    problem, model, theta = fit.problem, fit.problem.model, fit.solution.theta
+    if model.is_linear and any(f._prec > 53 for f in fit.expr.atoms(sp.Float)):
+        return "ŷ = " + formula(fit.expr, 4 + fit.p // 2)
     some = problem.rows(np.arange(0, fit.n, 1 + fit.n // 2000))
     spread = np.ptp(fit.fitted) or np.abs(fit.fitted).max() or 1
-    reach = np.abs(problem.model.jacobian(some.x, theta) * theta)
-    if any(f._prec > 53 for f in fit.expr.atoms(sp.Float)):
-        return "ŷ = " + formula(fit.expr, 4 + fit.p // 2)
+    reach = np.abs(model.jacobian(some.x, theta) * theta)
+    digits = int(np.clip(np.ceil(np.log10(max(reach.sum(axis=1).max() / spread, 1)) + 3), 4, 16))
+    # Each number hides behind a symbol, so that sympy keeps the formula's shape and order.
+    masks = [sp.Dummy(f"!{j:03}") for j in range(fit.p)]
     # A term that moves the curve by less than rounding does is zero.
-    dust = reach.max(axis=0) < 1e-14 * np.abs(problem.y).max()
-    expr = problem.model.at(np.where(dust, 0, theta)) if dust.any() else fit.expr
-    digits = np.ceil(np.log10(max(reach.sum(axis=1).max() / spread, 1)) + 3.3)
-    return "ŷ = " + formula(expr, int(np.clip(digits, 4, 16)))
+    dust = [j for j in model.linear if reach[:, j].max() <= 1e-14 * np.abs(problem.y).max()]
+    masked = model.expr.xreplace(
+        {p: masks[j] * int(j not in dust) for j, p in enumerate(model.params)}
+    )
+    return "ŷ = " + _Printer(digits, dict(zip(masks, theta))).show(masked)
 
 
 def quality(fit: Estimate) -> str:

@@ -1,0 +1,41 @@
+"""Run lessons. `python -m curvelab.course.refresh [NN ...]` rewrites their saved outputs."""
+
+import sys
+import tempfile
+from typing import Any
+
+import nbformat
+from nbclient import NotebookClient
+
+from curvelab.course import lessons
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def executed(notebook: Any) -> Any:
+    """The notebook after a run in a fresh kernel, with each explorer reduced to its picture.
+
+    A saved widget would reopen as "model not found", and static viewers would prefer it.
+    """
+    notebook = nbformat.reads(nbformat.writes(nbformat.from_dict(notebook)), as_version=4)
+    with tempfile.TemporaryDirectory() as folder:
+        options = {"record_timing": False, "store_widget_state": False, "coalesce_streams": True}
+        NotebookClient(
+            notebook, timeout=300, resources={"metadata": {"path": folder}}, **options
+        ).execute()
+    notebook.metadata.language_info = {"name": "python"}
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            output.get("data", {}).pop(WIDGET, None)
+    return notebook
+
+
+def main(numbers: list[str]) -> None:
+    for path in lessons.paths():
+        if not numbers or path.name[:2] in numbers:
+            nbformat.write(executed(nbformat.read(path, as_version=4)), path)
+            print(f"Refreshed {path.name}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
