@@ -36,7 +36,7 @@ EPIDEMIC_SCENES = [
     Scene(
         "A week ahead",
         "All three models follow the first 42 days. Which is closest on day 48?",
-        "The polynomial is within 12%. Over a few days, it does respectably.",
+        "The polynomial is 12% low. Over a few days, it does respectably.",
         {"Show what came next": False},
         {"Show what came next": True},
     ),

@@ -16,7 +16,7 @@ SCENES = [
     Scene(
         "A bad start",
         "This start lies on the slope of the right valley. Will Gauss-Newton walk down into it?",
-        "No. The first step is far too long, and it never finds its way back.",
+        "No. The first step jumps clean over it, and it never finds its way back.",
         {"Try": "a bad start", "Steps": 0},
         {"Steps": STEPS},
     ),

@@ -14,6 +14,7 @@ from curvelab.maths.search import project
 from curvelab.pictures import draw, plots, text
 
 MOST_SLIDERS = 8
+NOTCHES = 150
 PEAK = "A*exp(-(x - m)^2/(2*s^2)) + c"
 SCENES = [
     Scene(
@@ -66,38 +67,37 @@ def parameter_sliders(x: Any = None, y: Any = None, model: str | None = None) ->
     curve, grid = draw.curve(ax), np.linspace(along.min(), along.max(), 400)
 
     formula = ex.text("Formula", model or (PEAK if simulated else "a*x + b"))
+    # The page snaps a slider's value to its steps, so each counts notches and the values live here.
     sliders = [
-        ex.slider(f"Parameter {k + 1}", 0.0, -1, 1, readout_format=".5g")
+        ex.slider(f"Parameter {k + 1}", 0, -NOTCHES, NOTCHES, readout=False)
         for k in range(MOST_SLIDERS)
     ]
+    centres, notches = np.zeros(MOST_SLIDERS), np.ones(MOST_SLIDERS)
     wanted, posed = ex.setting("Fit", False), ex.setting("Problem", None)
     ex.button("Fit", lambda: ex.set({"Fit": True})).button_style = "primary"
 
-    def place(problem: Problem, theta: Array) -> None:
-        """Put the sliders at these values, with room on both sides."""
+    def place(problem: Problem, theta: Array, afresh: bool) -> None:
+        """Move the sliders to these values. One that cannot reach its value gets a new range."""
         typical, positions = typical_sizes(problem), roles(problem.model).positions
         for j, (slider, value) in enumerate(zip(sliders, theta)):
-            room = (
-                typical[j] / 2
-                if j in positions
-                else max(
-                    2 * abs(value), typical[j] * (j in problem.model.linear) or 0, 1e-3 * typical[j]
-                )
-            )
-            with slider.hold_trait_notifications():
-                slider.min, slider.max, slider.step = value - room, value + room, room / 200
-                slider.value, slider.description = value, problem.model.names[j]
+            notch = round((value - centres[j]) / notches[j])
+            if afresh or abs(notch) > NOTCHES:
+                least = typical[j] * (1 if j in problem.model.linear or not value else 0)
+                room = typical[j] / 2 if j in positions else max(1.5 * abs(value), least)
+                notch, notches[j] = 0, room / NOTCHES
+            centres[j] = value - notch * notches[j]
+            slider.value, slider.description = notch, problem.model.names[j]
 
     def update() -> list[str]:
         if posed.value is None or posed.value[0] != formula.value:
             problem = pose(x, y, formula.value)
             if len(problem.model.params) > MOST_SLIDERS:
                 raise InputError(f"There is room for {MOST_SLIDERS} sliders. Use cl.fit for more.")
-            place(problem, _rough_guess(problem))
+            place(problem, _rough_guess(problem), afresh=True)
             for j, slider in enumerate(sliders):
                 slider.layout.display = None if j < len(problem.model.params) else "none"
             posed.value = formula.value, problem
-        problem, said = posed.value[1], []
+        problem, said = posed.value[1], ""
         if wanted.value:
             try:
                 fit = Estimate(problem)
@@ -105,15 +105,18 @@ def parameter_sliders(x: Any = None, y: Any = None, model: str | None = None) ->
                 wanted.value = False
                 raise
             wanted.value = False
-            place(problem, fit.solution.theta)
-            said = [
-                "Best fit:  " + ",   ".join(f"{k} = {v}" for k, v in text.parameters(fit).items())
-            ]
-        theta = [slider.value for slider in sliders[: len(problem.model.params)]]
+            place(problem, fit.solution.theta, afresh=False)
+            said = "Best fit:  " + ",   ".join(
+                f"{k} = {v}" for k, v in text.parameters(fit).items()
+            )
+        theta = (centres + notches * [s.value for s in sliders])[: len(problem.model.params)]
+        values = ",  ".join(
+            f"{k} = {text.number(v, 5)}" for k, v in zip(problem.model.names, theta)
+        )
         curve.set_data(grid, problem.model({name: grid}, theta))
         loss = problem.loss(theta)
         if not np.isfinite(loss):
-            return ["With these values the formula is undefined at some of the points."]
-        return [f"T = {text.number(loss)}", *said]
+            return [values, "With these values the formula is undefined at some of the points."]
+        return [said or values, f"T = {text.number(loss)}"]
 
     return ex.start(update, SCENES if simulated else ())

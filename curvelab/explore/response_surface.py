@@ -18,11 +18,9 @@ SURFACES = {
 LOW, HIGH = np.array([0, 55, 0]), np.array([21, 100, 170])
 # Where each label stands, as fractions of the three axes.
 LABELS = {
-    "calm: 0 mph": (0.1, -0.16, -0.04),
-    "windy: 21 mph": (0.9, -0.16, -0.04),
-    "55 °F": (1.14, 0.1, -0.04),
-    "100 °F": (1.14, 0.95, -0.04),
-    "ozone: 170 ppb": (0, 0, 1.07),
+    "wind: 0 → 21 mph": (0.62, -0.2, -0.1),
+    "temperature: 100 ← 55 °F": (-0.22, 0.7, -0.1),
+    "ozone: 0 ↑ 170 ppb": (0, 1, 1.06),
 }
 SCENES = [
     Scene(
@@ -30,7 +28,7 @@ SCENES = [
         "The plane will turn until we see it edge on. Will the points scatter evenly about it?",
         "No: they curve, above it at both ends. A plane is too stiff.",
         {"Tilt": 0},
-        {"Turn": 51},
+        {"Turn": 50},
     ),
     Scene(
         "Let it bend",
@@ -48,14 +46,14 @@ def response_surface() -> Explorer:
     ex = Explorer(
         "Ozone against wind and temperature in three dimensions, with a fitted surface.", (6.4, 4)
     )
-    ax = ex.figure.add_axes((0, 0, 1, 1), xlim=(-1.2, 1.2), ylim=(-0.85, 0.72))
+    ax = ex.figure.add_axes((0, 0, 1, 1), xlim=(-1.35, 1.15), ylim=(-0.95, 0.75))
     ax.set_axis_off()
     ex.figure.set_layout_engine("none")
     frame, misses = draw.line(ax, color=draw.INK, linewidth=0.8), draw.residuals(ax, linewidth=0.6)
     mesh, dots = draw.curve(ax, linewidth=0.8, alpha=0.8), draw.data(ax, markersize=4)
     labels = [ax.text(0, 0, words, ha="center", size=9, animated=True) for words in LABELS]
     surface = ex.choice("Surface", SURFACES)
-    turn, tilt = ex.slider("Turn", 30, 0, 90, 3), ex.slider("Tilt", 18, 0, 40, 2)
+    turn, tilt = ex.slider("Turn", 28, 16, 74, 2), ex.slider("Tilt", 18, 0, 40, 2)
     show_misses = ex.tick("Show residuals", True)
 
     across, along = np.meshgrid(
@@ -75,7 +73,7 @@ def response_surface() -> Explorer:
             (np.asarray(c) - low) / (high - low) - 0.5
             for c, low, high in zip(coordinates, LOW, HIGH)
         )
-        a, b = np.radians([turn.value, tilt.value])
+        a, b = np.radians([-turn.value, tilt.value])
         depth = -u * np.sin(a) + v * np.cos(a)
         return 1.25 * (u * np.cos(a) + v * np.sin(a)), 0.85 * (up * np.cos(b) + depth * np.sin(b))
 
@@ -85,7 +83,7 @@ def response_surface() -> Explorer:
         dots.set_data(*view(*table.values(), ozone))
         east, up = draw.sticks(table["wind"].to_numpy(), ozone, fit.fitted)
         misses.set(data=view(east, np.repeat(table["temp"], 3), up), visible=show_misses.value)
-        corners = np.array([[0, 0, 1], [0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0], [0, 0, 0]])
+        corners = np.array([[0, 1, 1], [0, 1, 0], [0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
         frame.set_data(*view(*(LOW + corners * (HIGH - LOW)).T))
         spots = np.array(list(LABELS.values()))
         for label, spot in zip(labels, zip(*view(*(LOW + spots * (HIGH - LOW)).T))):
