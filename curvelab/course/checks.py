@@ -64,11 +64,11 @@ def _same(answer: Any, target: Any, tolerance: float) -> bool:
             if isinstance(answer, str) or not np.iterable(answer)
             else " ".join(map(str, answer))
         )
-        return set(re.findall(r"\w+", str(words).lower())) - {"and"} == target
+        return set(re.findall(r"[a-z]\d*", re.sub(r"\band\b", "", str(words).lower()))) == target
     if isinstance(target, tuple):
         items = answer.strip("()[] ").split(",") if isinstance(answer, str) else answer
         items = (
-            list(items.values() if isinstance(items, dict) else items)
+            list(map(items.get, sorted(items, key=str)) if isinstance(items, dict) else items)
             if np.iterable(items) or isinstance(items, sp.MatrixBase)
             else []
         )
@@ -93,7 +93,7 @@ def _expression(value: Any) -> sp.Expr:
     if isinstance(value, sp.Expr) and not isinstance(value, sp.MatrixBase):
         return value.doit().xreplace({s: sp.Symbol(str(s)) for s in value.free_symbols})
     try:
-        (only,) = np.ravel(value)
+        (only,) = np.ravel(value).tolist()
         return _expression(only) if isinstance(only, sp.Expr) else sp.Float(float(only))
     except (TypeError, ValueError, OverflowError):
         raise InputError("The answer should be one number, or one formula.") from None

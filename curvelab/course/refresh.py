@@ -19,7 +19,11 @@ def executed(notebook: Any) -> Any:
     """
     notebook = nbformat.reads(nbformat.writes(nbformat.from_dict(notebook)), as_version=4)
     with tempfile.TemporaryDirectory() as folder:
-        options = {"record_timing": False, "store_widget_state": False, "coalesce_streams": True}
+        options: dict[str, Any] = {
+            "record_timing": False,
+            "store_widget_state": False,
+            "coalesce_streams": True,
+        }
         NotebookClient(
             notebook, timeout=300, resources={"metadata": {"path": folder}}, **options
         ).execute()

@@ -37,7 +37,7 @@ def _rough_guess(problem: Problem) -> Array:
     """Values of the right size, for the sliders to begin at."""
     theta = typical_sizes(problem) / 3
     for j, position in roles(problem.model).positions.items():
-        theta[j] = position({k: np.mean(v) for k, v in problem.x.items()}, theta)[0]
+        theta[j] = position({k: np.asarray(v.mean()) for k, v in problem.x.items()}, theta)[0]
     with np.errstate(all="ignore"):
         projected = project(problem, theta[None])[0][0]
     return np.where(np.isfinite(projected), projected, 1)

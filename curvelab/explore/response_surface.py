@@ -1,6 +1,7 @@
 """Lesson 08."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -68,7 +69,7 @@ def response_surface() -> Explorer:
         heights = fit({"wind": wind, "temp": temp}) + 0 * wires.sum(axis=0)
         return fit, heights, f"{text.equation(fit)}\nR² = {fit.r2:.3f},  RMSE = {fit.rmse:.1f} ppb"
 
-    def view(*coordinates: Array) -> tuple[Array, Array]:
+    def view(*coordinates: Any) -> tuple[Array, Array]:
         u, v, up = (
             (np.asarray(c) - low) / (high - low) - 0.5
             for c, low, high in zip(coordinates, LOW, HIGH)

@@ -1,7 +1,9 @@
 """Derive the normal equations of any model that is linear in its parameters."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import sympy as sp
@@ -15,7 +17,7 @@ from curvelab.maths.problem import Problem, pose
 
 MAX_PARAMETERS = 12
 MAX_POINTS = 1000
-i, n = sp.symbols("i n", integer=True, positive=True, cls=sp.Dummy)
+i = sp.Symbol("i", integer=True, positive=True)
 X, Y = sp.IndexedBase("x"), sp.IndexedBase("y")
 
 
@@ -34,15 +36,20 @@ class Step:
     lines: list[str]  # LaTeX
 
 
-def _total(term: sp.Expr) -> sp.Expr:
+def _total(term: sp.Expr, n: sp.Symbol) -> sp.Expr:
     """The sum of a term over the points, with constants taken outside."""
     parts = (part.as_independent(i, as_Add=False) for part in sp.Add.make_args(term))
     return sp.Add(*(c * (n if rest == 1 else sp.Sum(rest, (i, 1, n))) for c, rest in parts))
 
 
 def _latex(expr: Any) -> str:
-    text = sp.latex(expr, ln_notation=True, symbol_names={i: "i", n: "n"})
-    return text.replace(r"\sum_{i=1}^{n}", r"\sum")
+    return re.sub(r"\\sum_\{i=1\}\^\{\w+\}", r"\\sum", sp.latex(expr, ln_notation=True))
+
+
+def _factor(f: sp.Expr) -> str:
+    """LaTeX for f as one factor of a product."""
+    loose = f.is_Add or f.is_number or f.could_extract_minus_sign()
+    return "" if f == 1 else rf"\left({_latex(f)}\right)" if loose else _latex(f)
 
 
 def _combination(coefficients: Any, params: Any) -> str:
@@ -53,7 +60,7 @@ def _combination(coefficients: Any, params: Any) -> str:
             factor = _latex(c) if isinstance(c, sp.Sum) else rf"\left({_latex(c)}\right)"
             terms.append(rf"{_latex(p)} {factor}")
         elif c != 0:
-            terms.append(rf"n\,{_latex(p)}" if c == n else _latex(c * p))
+            terms.append(rf"{c}\,{_latex(p)}" if c.is_Symbol else _latex(c * p))
     return " + ".join(terms).replace("+ -", "-")
 
 
@@ -64,7 +71,9 @@ class Derivation:
         self.model, self.data, self.params = model, data, model.params
         self.fitted = model.expr.xreplace({model.variables[0]: X[i]})
         residual = Y[i] - self.fitted
-        self.total = sp.Sum(residual**2, (i, 1, n))
+        count = next(name for name in ("n", "N", "M", "count") if name not in model.names)
+        self.n = sp.Symbol(count, integer=True, positive=True)
+        self.total = sp.Sum(residual**2, (i, 1, self.n))
         # Differentiate under the sum, divide by -2, and gather the terms of each parameter.
         self.slopes = [-residual.diff(p) for p in self.params]
         target = residual.xreplace(dict.fromkeys(self.params, sp.S.Zero))
@@ -72,7 +81,9 @@ class Derivation:
 
     @cached_property
     def _symbolic(self) -> sp.Matrix:
-        return self._summands.applyfunc(lambda term: _total(sp.expand_mul(term, deep=False)))
+        return self._summands.applyfunc(
+            lambda term: _total(sp.expand_mul(term, deep=False), self.n)
+        )
 
     @cached_property
     def _system(self) -> sp.Matrix:
@@ -83,6 +94,10 @@ class Derivation:
         return self._summands.applyfunc(lambda t: sp.Add(*(t.xreplace(p) for p in points)))
 
     @property
+    def _rational(self) -> bool:
+        return all(entry.is_Rational for entry in self._system)
+
+    @property
     def equations(self) -> list[sp.Eq]:
         left, right = self._system[:, -1], self._system[:, :-1] * sp.Matrix(self.params)
         return [sp.Eq(a, b, evaluate=False) for a, b in zip(left, right)]
@@ -90,36 +105,38 @@ class Derivation:
     @cached_property
     def solution(self) -> BySymbol:
         A, b = self._system[:, :-1], self._system[:, -1]
-        if all(entry.is_Rational for entry in self._system):
+        if self._rational:
             values = DomainMatrix.from_Matrix(self._system).to_field().rref()[0].to_Matrix()[:, -1]
-        elif len(self.params) <= 4 or self.data is None:
+        elif len(self.params) <= 5:
             values = _cramer(A, b)
+        elif self.data is None:
+            raise InputError(
+                "Closed forms stop at 5 parameters. Give x and y to solve with numbers."
+            )
         else:
-            values = A.LUsolve(b, iszerofunc=lambda pivot: False)
+            values = self._decimals
         return BySymbol(zip(self.params, values))
+
+    @property
+    def _decimals(self) -> sp.Matrix:
+        """The solution to many digits, for when sines and logarithms make the exact one unreadable."""
+        system = self._system.evalf(100)
+        return system[:, :-1].LUsolve(system[:, -1]).evalf(30)
 
     @cached_property
     def steps(self) -> list[Step]:
         residual = rf"y_i - \left({_latex(self.fitted)}\right)"
-        factors = [
-            ""
-            if f == 1
-            else _latex(f)
-            if not (f.is_Add or f.is_number or f.could_extract_minus_sign())
-            else rf"\left({_latex(f)}\right)"
-            for f in self.slopes
-        ]
         steps = [
             Step(
-                "Add up the squared residuals. Every sum runs over the n points.",
+                f"Add up the squared residuals. Every sum runs over the {self.n} points.",
                 [rf"T = \sum \left[{residual}\right]^2"],
             ),
             Step(
                 "Differentiate with respect to each parameter, by the chain rule.",
                 [
                     rf"\frac{{\partial T}}{{\partial {_latex(p)}}} = "
-                    rf"-2 \sum {f} \left[{residual}\right]"
-                    for p, f in zip(self.params, factors)
+                    rf"-2 \sum {_factor(f)} \left[{residual}\right]"
+                    for p, f in zip(self.params, self.slopes)
                 ],
             ),
             Step(
@@ -130,7 +147,10 @@ class Derivation:
         if self.data is not None:
             steps.append(Step("Work out the sums from the data.", self._lines(self._system)))
         if self.data is not None or len(self.params) <= 2:
-            steps.append(Step("Solve.", [self._answer(p, v) for p, v in self.solution.items()]))
+            values = (
+                self.solution.values() if self.data is None or self._rational else self._decimals
+            )
+            steps.append(Step("Solve.", list(map(self._answer, self.params, values))))
         return steps
 
     def _lines(self, system: sp.Matrix) -> list[str]:
@@ -138,11 +158,11 @@ class Derivation:
         return [f"{_latex(row[-1])} = {_combination(row[:-1], self.params)}" for row in rows]
 
     def _answer(self, param: sp.Symbol, value: sp.Expr) -> str:
-        if not value.is_number or value.is_Integer:
+        if not value.is_number or _shortened(value).is_Integer:
             return f"{_latex(param)} = {_latex(value)}"
         decimal = f"{float(value):.6g}"
         sign = "=" if sp.Rational(decimal) == value else r"\approx"
-        exact = f"= {_latex(value)} " if _shortened(value) == value else ""
+        exact = f"= {_latex(value)} " if _shortened(value).is_Rational else ""
         return f"{_latex(param)} {exact}{sign} {_latex(sp.Float(decimal))}"
 
     def _repr_markdown_(self) -> str:
@@ -152,7 +172,10 @@ class Derivation:
         )
 
     def __repr__(self) -> str:
-        return "\n".join(f"{e.lhs} = {e.rhs}" for e in self.equations)
+        return "\n".join(
+            f"{row[-1]} = {sp.Add(*(c * p for c, p in zip(row, self.params)))}"
+            for row in self._system.applyfunc(_shortened).tolist()
+        )
 
 
 def _exact(values: Array) -> list[sp.Rational]:
@@ -162,14 +185,13 @@ def _exact(values: Array) -> list[sp.Rational]:
 
 def _shortened(value: sp.Expr) -> sp.Expr:
     """For display: a number too long to read becomes a decimal."""
-    long = value.is_number and (sp.count_ops(value) > 6 or len(str(value)) > 24)
-    return value.evalf(8) if long else value
+    parts = list(islice(sp.preorder_traversal(value), 12))
+    long = len(parts) == 12 or any(v.is_Rational and abs(v.p) * v.q > 10**24 for v in parts)
+    return value.evalf(8) if long and value.is_number else value
 
 
 def _cramer(A: sp.Matrix, b: sp.Matrix) -> list[sp.Expr]:
     """Cramer's rule, with a letter standing for each sum while the determinants are expanded."""
-    if A.rows > 5:
-        raise InputError("Closed forms stop at 5 parameters. Give x and y to solve with numbers.")
     letters = {e: sp.Dummy() for e in (*A, *b) if e != 0}
     A, b, back = A.xreplace(letters), b.xreplace(letters), {v: k for k, v in letters.items()}
     tops = [sp.Matrix.hstack(A[:, :j], b, A[:, j + 1 :]) for j in range(A.cols)]
@@ -188,6 +210,8 @@ def normal_equations(model: Any = "a*x + b", x: Any = None, y: Any = None) -> De
         )
     if len(chosen.params) > MAX_PARAMETERS:
         raise InputError(f"A derivation takes at most {MAX_PARAMETERS} parameters. Use fit.")
+    if "y" in chosen.names:
+        raise InputError("y is the response, so it cannot be a parameter too. Rename it.")
     if (x is None) != (y is None):
         raise InputError("Give both x and y, or neither.")
     if x is None:

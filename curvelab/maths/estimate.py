@@ -15,7 +15,7 @@ from curvelab.maths import inputs
 from curvelab.maths.inputs import Array
 from curvelab.maths.linear import column_lengths, sequential_sums, solve_linear
 from curvelab.maths.nonlinear import solve_nonlinear
-from curvelab.maths.problem import Problem, Solution
+from curvelab.maths.problem import Problem, Solution, read_sigma
 
 
 def solve(problem: Problem, near: Array | None = None) -> Solution:
@@ -38,7 +38,9 @@ def information(sse: Any, n: int, p: Any, penalty: float) -> Any:
 def random_folds(n: int, folds: int = 5, seed: int = 0) -> Iterator[tuple[Array, Array]]:
     """Deal n rows into folds. Yields the row numbers (train, test), once for each fold."""
     folds = inputs.whole_number(folds, "folds", 2, n)
-    fold_of = np.random.default_rng(seed).permutation(n) % folds
+    fold_of = (
+        np.random.default_rng(inputs.whole_number(seed, "seed", 0, 2**63)).permutation(n) % folds
+    )
     return ((np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k)) for k in range(folds))
 
 
@@ -117,8 +119,12 @@ class Estimate:
 
     @property
     def r2(self) -> float:
-        y = self.problem.y
-        return 1 - self.sse / float(np.sum((y - y.mean()) ** 2)) if np.ptp(y) else np.nan
+        y, span = self.problem.y, np.ptp(self.problem.y)
+        return (
+            1 - float(np.sum((self.residuals / span) ** 2) / np.var(y / span)) / self.n
+            if span
+            else np.nan
+        )
 
     @property
     def adj_r2(self) -> float:
@@ -170,20 +176,22 @@ class Estimate:
         """
         if kind not in ("confidence", "prediction"):
             raise InputError(f"kind is {kind!r}, but must be 'confidence' or 'prediction'.")
-        if not 0 < level < 1:
-            raise InputError(f"level is {level}, but must lie between 0 and 1, as in 0.95.")
+        if not (isinstance(level, float) and 0 < level < 1):
+            raise InputError(f"level is {level!r}, but must lie between 0 and 1, as in 0.95.")
         known, tail = self.problem.sigma, (1 + level) / 2
         if known is None and not self.dof:
             raise InputError(
                 "No points are left over to measure the noise. Add some, or give sigma."
             )
+        if len(self.solution.at_bound) == self.p:
+            raise InputError("Every parameter is held at a bound, so there is no interval.")
         columns, shape = self.problem.predictors.read_new(x)
         error = self._noise * np.linalg.norm(self.solution.spread(columns), axis=1)
         if kind == "prediction":
             if sigma is None and known is not None and np.ptp(known):
                 raise InputError("The error bars differ, so give the new point's as sigma=.")
             own = self.rmse if known is None else known[0]
-            error = np.hypot(error, own if sigma is None else np.ravel(sigma))
+            error = np.hypot(error, own if sigma is None else read_sigma(sigma, error))
         half = error * (special.stdtrit(self.dof, tail) if known is None else special.ndtri(tail))
         middle = self.solution.predict(columns)
         return _shaped(middle - half, shape), _shaped(middle + half, shape)
@@ -210,16 +218,18 @@ class Estimate:
         table["p"] = special.fdtrc(1, self.dof, table["F"].to_numpy())
         return table
 
-    def held_out(self, folds: int = 5, seed: int = 0, split: float | None = None) -> HeldOut:
+    def held_out(
+        self, folds: int | None = None, seed: int = 0, split: float | None = None
+    ) -> HeldOut:
         """Refit without some points, and predict those.
 
-        By default each point is held out once, in random folds. With `split`, the fit sees the
+        By default each point is held out once, in 5 random folds. With `split`, the fit sees the
         first rows (a count, or a fraction below 1) and predicts the rest: a test in time.
         """
         if split is None:
-            parts = list(random_folds(self.n, folds, seed))
+            parts = list(random_folds(self.n, min(5, self.n) if folds is None else folds, seed))
         else:
-            cut = round(split * self.n) if 0 < split < 1 else split
+            cut = round(split * self.n) if isinstance(split, float) and 0 < split < 1 else split
             cut = inputs.whole_number(cut, "split", 1, self.n - 1)
             parts = [(np.arange(cut), np.arange(cut, self.n))]
         errors = np.zeros(self.n)

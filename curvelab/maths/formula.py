@@ -31,6 +31,7 @@ SPELLINGS = str.maketrans("−–×·⋅÷[]{}₀₁₂₃₄₅₆₇₈₉", "
 RAISED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
 NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 NAME = r"π|[^\W\dπ][^\Wπ]*"
+WORDY = r"[^\W\d].*[ (\[.⁰¹²³⁴-⁹₀-₉]"  # a column's name that would otherwise be split or respelled
 LEFT_SIDE = re.compile(rf"\s*(?P<y>{NAME})\s*(?:\(\s*(?P<x>{NAME})\s*\))?\s*=(?!=)")
 
 
@@ -55,7 +56,7 @@ def parse(text: str, columns: Collection[str] = ()) -> tuple[sp.Expr, list[str]]
 
 def _tokens(text: str, columns: Collection[str]) -> list[str]:
     """Split the text. A column's name comes out in backticks, so nothing can mistake it."""
-    wordy = sorted((c for c in columns if re.match(r"[^\W\d].*[ (\[.]", c)), key=len, reverse=True)
+    wordy = sorted((c for c in columns if re.match(WORDY, c)), key=len, reverse=True)
     column = "|".join([r"`[^`]+`", *(re.escape(name) + r"(?!\w)" for name in wordy)])
     tokens = []
     for i, piece in enumerate(re.split(rf"((?<![^\W\d])(?:{column}))", text)):
@@ -135,7 +136,8 @@ class _Parser:
         if divided:
             raise InputError(f"/{a}{b} is ambiguous. Write /({a}*{b}), or /{a}*{b}.")
         bare_power = before[-2:-1] == ["^"] or before[-3:-1] == ["^", "-"]
-        if bare_power and after != "(" and after.lower() not in (*FUNCTIONS, "e"):
+        plain = after.lower() in (*FUNCTIONS, "e") or (after == "(" and before[-1][0].isdigit())
+        if bare_power and not plain:
             base, power = a.rsplit("^", 1)
             raise InputError(f"{a}{b} is ambiguous. Write {base}^({power}*{b}), or {a}*{b}.")
 
@@ -188,9 +190,11 @@ class _Parser:
         if called and name.lower() in FUNCTIONS:
             self.take()
             return _call(name.lower(), self.enclosed(")", commas=True))
+        if name == "e" and name in self.columns and self.peek() == "^":
+            raise InputError("e^ is ambiguous here. Write exp(...), or `e`^ for the column.")
         if name in self.columns:
             return self.symbol(name)
-        if name in ("pi", "π"):
+        if name.lower() in ("pi", "π"):
             return sp.pi
         if name == "e" and self.peek() == "^":
             self.used_euler = True
@@ -235,9 +239,9 @@ def _power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
     if exponent.is_number and abs(exponent) > MAX_POWER:
         _too_large()
     # sympy would work out an exact power or root of any size, however long that took.
-    if any(max(abs(r.p), r.q) > MAX_POWER for r in exponent.atoms(sp.Rational)):
-        base = base.evalf(17)
-    elif base.is_number and not exponent.is_Integer and sp.count_ops(base) + len(str(base)) > 30:
+    long_power = any(max(abs(r.p), r.q) > MAX_POWER for r in exponent.atoms(sp.Rational))
+    long_root = base.is_number and not exponent.is_Integer and len(str(base)) > 30
+    if long_power or long_root:
         base = base.evalf(17)
     return _checked(base**exponent)
 

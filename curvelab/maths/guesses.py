@@ -11,6 +11,7 @@ import numpy as np
 import sympy as sp
 
 from curvelab.maths.inputs import Array
+from curvelab.maths.linear import frame
 from curvelab.maths.model import KINKS, Model, derivative
 from curvelab.maths.problem import Problem
 
@@ -19,7 +20,7 @@ from curvelab.maths.problem import Problem
 def _units(model: Model) -> Array:
     """Row j gives log|parameter j| as a combination of log|each variable|, log|y| and 1."""
     symbols = model.params + model.variables
-    unit, equations = np.eye(len(symbols) + 2), []
+    unit, equations = np.eye(len(symbols) + 2), list[Array]()
 
     def size(e: sp.Expr) -> Array:
         if e.is_number:
@@ -66,6 +67,9 @@ class Roles:
         rates = [rate for rate in rates if rate.has(*model.params) and not rate.has(*xs)]
         self.rates = model.compile(rates)
         self.frequencies = [j for j, p in enumerate(model.params) if any(r.has(p) for r in rates)]
+        # abs and squares fold a wave over, and so double its frequency.
+        folds = [f.args[0] for f in expr.atoms(sp.Abs, sp.Pow)]
+        self.folded = any(part.has(sp.sin, sp.cos) for part in folds)
         self.phases = [
             j for j, p in enumerate(model.params) if any(a.diff(p) in (1, -1) for a in angles)
         ]
@@ -87,16 +91,26 @@ def spacing(values: Array) -> Array:
     return gaps if len(gaps) else np.ones(1)
 
 
-def _strong_frequencies(x: Array, y: Array) -> Array:
-    """The highest peaks of the periodogram, in radians per unit of x."""
-    order, n = np.argsort(x), int(np.clip(np.ptp(x) / np.median(spacing(x)) + 1.5, 8, 2**18))
-    grid, step = np.linspace(x.min(), x.max(), n, retstep=True)
-    even = np.interp(grid, x[order], y[order])
-    even -= np.polynomial.Polynomial.fit(np.arange(n), even, 1)(np.arange(n))
-    power = np.abs(np.fft.rfft(even, 8 * n))
-    peaks = 1 + np.flatnonzero((power[1:-1] >= power[:-2]) & (power[1:-1] >= power[2:]))
-    best = np.r_[peaks[np.argsort(-power[peaks])[:8]], 4]
-    return 2 * np.pi * best / (8 * n * (step or 1))
+def detrended(problem: Problem) -> Array:
+    """What is left of y after a parabola in the first predictor: peaks and waves."""
+    x = next(iter(problem.x.values()))
+    centre, half = frame(x)
+    A = np.vander((x - centre) / half, 3)
+    return problem.y - A @ np.linalg.lstsq(A, problem.y)[0]
+
+
+def _strong_frequencies(x: Array, y: Array, top: float) -> Array:
+    """The highest peaks of the periodogram below `top`, in radians per unit of x.
+
+    Each point goes to its cell of a fine grid, so uneven x need no interpolation.
+    """
+    step = max(np.pi / top / 4, np.ptp(x) / 2**20)
+    grid = np.bincount(np.rint((x - x.min()) / step).astype(int), y)
+    size = 2 ** int(np.ceil(np.log2(len(grid) + 8)) + (3 if len(grid) < 2**17 else 1))
+    power, frequencies = np.abs(np.fft.rfft(grid, size)), 2 * np.pi * np.fft.rfftfreq(size, step)
+    crest = (power >= np.roll(power, 1)) & (power >= np.roll(power, -1))
+    peaks = np.flatnonzero(crest & (frequencies > 0) & (frequencies < top))
+    return np.r_[frequencies[peaks[np.argsort(-power[peaks])[:8]]], np.pi / (np.ptp(x) or 1)]
 
 
 class Guesser:
@@ -104,13 +118,14 @@ class Guesser:
         self.problem, self.roles = problem, roles(problem.model)
         self.rng = np.random.default_rng(0)
         self.x = next(iter(problem.x.values()))
-        gaps = spacing(self.x)
-        self.top_frequency = np.pi / np.median(gaps)
-        self.nyquist = np.pi / gaps.min()  # above this, a wave on a grid copies a slower one
-        self.peaks = _strong_frequencies(self.x, problem.y) if self.roles.frequencies else None
-        self.finest = np.log10(np.clip(np.median(gaps) / (np.ptp(self.x) or 1), 1e-4, 0.1))
-        standing_out = np.abs(problem.y - np.median(problem.y))
-        self.notable = np.argsort(-standing_out)[: max(3, min(50, len(self.x) // 10))]
+        gaps, left = spacing(self.x), detrended(problem)
+        gap = np.median(gaps)
+        self.nyquist = np.pi / gap  # on a grid, any faster wave copies a slower one
+        if self.roles.frequencies:  # off a grid, faster waves can be told apart
+            top = self.nyquist * (4 if np.median(np.abs(gaps - gap)) > 0.05 * gap else 1)
+            self.peaks = _strong_frequencies(self.x, left, top)
+        self.finest = np.log10(np.clip(gap / (np.ptp(self.x) or 1), 1e-4, 0.1))
+        self.notable = np.argsort(-np.abs(left))[: max(3, min(40, len(self.x) // 10))]
 
     def draw(self, thetas: Array, which: list[int]) -> Array:
         """A copy of `thetas`, one guess to a row, with the parameters in `which` drawn afresh."""
@@ -144,9 +159,9 @@ class Guesser:
     def _sized(self, j: int, count: int) -> Array:
         rng, units, columns = self.rng, _units(self.problem.model)[j], self.problem.x.values()
         logs = np.tile(_log_sizes(self.problem, [np.ptp(v) for v in columns]), (count, 1))
-        if self.peaks is not None and j in self.roles.frequencies:
-            anywhere = self.top_frequency * 10 ** rng.uniform(self.finest - 0.5, 0, count)
-            evenly = self.top_frequency * (1 - rng.random(count))
+        if j in self.roles.frequencies:
+            anywhere = self.nyquist * 10 ** rng.uniform(self.finest - 0.5, 0, count)
+            evenly = self.nyquist * (1 - rng.random(count))
             choices = [anywhere, evenly, rng.choice(self.peaks, count)]
             logs[:, 0] = -np.log(np.choose(rng.integers(3, size=count), choices))
             return np.exp(logs @ units)
@@ -159,6 +174,24 @@ class Guesser:
         signs = rng.choice([1, -1], count, p=[0.65, 0.35])
         return signs * np.exp(logs @ units) * 10 ** rng.normal(0, 0.6, count)
 
-    def aliased(self, thetas: Array) -> Array:
+    def neighbours(self, theta: Array) -> Array:
+        """The same wave with a cycle more or fewer across the data: a gap in x hides which."""
+        rates, found = self.roles.rates(self.problem.x, theta), []
+        for j in self.roles.frequencies:
+            moved = theta.copy()
+            moved[j] *= 2
+            rate = next(
+                (a for a, b in zip(rates, self.roles.rates(self.problem.x, moved)) if a != b), 1
+            )
+            for cycles in (-2, -1, 1, 2):
+                found.append(theta.copy())
+                found[-1][j] *= 1 + cycles * 2 * np.pi / (np.ptp(self.x) * rate)
+        return np.array(found)
+
+    def too_fast(self, thetas: Array) -> Array:
+        """Which guesses have a wave that may be an alias. A start of the user's own is trusted."""
+        names, start = self.problem.model.names, self.problem.start
+        trusted = not self.problem.family and any(names[j] in start for j in self.roles.frequencies)
+        limit = np.inf if trusted else self.nyquist / (1 + self.roles.folded)
         rates = self.roles.rates(self.problem.x, thetas.T)
-        return np.any([np.abs(rate) > self.nyquist for rate in rates], axis=0)
+        return np.any([np.zeros(len(thetas)), *(np.abs(rate) > limit for rate in rates)], axis=0)

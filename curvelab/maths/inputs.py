@@ -116,11 +116,20 @@ class Predictors:
 
     names: tuple[str, ...]
     origins: dict[str, pd.Timestamp] = field(default_factory=dict)
+    durations: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, columns: Mapping[str, Any]) -> "Predictors":
         series = {name: as_series(column, name) for name, column in columns.items()}
-        return cls(tuple(series), {k: s.min() for k, s in series.items() if s.dtype.kind == "M"})
+        origins = {k: s.min() for k, s in series.items() if s.dtype.kind == "M"}
+        return cls(
+            tuple(series), origins, tuple(k for k, s in series.items() if s.dtype.kind == "m")
+        )
+
+    def notes(self) -> list[str]:
+        firsts = {k: str(v).removesuffix(" 00:00:00") for k, v in self.origins.items()}
+        dated = [f"{name} counts days from {first}." for name, first in firsts.items()]
+        return dated + [f"{name} is in days." for name in self.durations]
 
     def read(self, columns: Mapping[str, Any]) -> Columns:
         absent = [repr(name) for name in self.names if name not in columns]
@@ -145,6 +154,8 @@ class Predictors:
             given = {self.names[0]: x}
         else:
             given = named_columns(x)
+            if len(given) > len(self.names):
+                raise InputError(f"The fit has {len(self.names)} predictors, not {len(given)}.")
         try:
             shape = np.broadcast_shapes(*(np.shape(v) for v in given.values()))
         except ValueError:
@@ -177,6 +188,17 @@ def same_length(columns: Mapping[str, Array]) -> None:
             )
 
 
+def same_order(columns: Mapping[str, Any]) -> None:
+    """Values pair up by position, which would be wrong for pandas columns sorted differently."""
+    labelled = [(k, v.index) for k, v in columns.items() if isinstance(v, pd.Series)]
+    for (first, rows), (name, others) in zip(labelled, labelled[1:]):
+        if not rows.equals(others) and rows.isin(others).all():
+            raise InputError(
+                f"{first} and {name} hold the same rows in different orders. Take both from the "
+                "same table, or use .to_numpy() to pair them by position."
+            )
+
+
 def read_data(columns: Mapping[str, Any], y: Any) -> tuple[Predictors, Columns, Array]:
     """Check the predictors and the response against each other."""
     if not columns:
@@ -186,14 +208,7 @@ def read_data(columns: Mapping[str, Any], y: Any) -> tuple[Predictors, Columns, 
     same_length({**x, "the response y": response})
     if not len(response):
         raise InputError("There are no points. Give at least one x and one y.")
-    first = next(iter(columns.values()))
-    if isinstance(first, pd.Series) and isinstance(y, pd.Series):
-        shuffled = not first.index.equals(y.index) and first.index.isin(y.index).all()
-        if shuffled:
-            raise InputError(
-                "x and y hold the same rows in different orders. Take both from the same "
-                "table, or pass y.to_numpy() to pair them by position."
-            )
+    same_order({**columns, "the response y": y})
     return predictors, x, response
 
 
@@ -204,6 +219,6 @@ def read_xy(x: Any, y: Any) -> tuple[Predictors, Array, Array]:
 
 
 def whole_number(value: Any, name: str, low: int, high: int) -> int:
-    if isinstance(value, (int, float, np.number)) and low <= value <= high and value % 1 == 0:
+    if isinstance(value, (int, float, np.integer)) and low <= value <= high and value == int(value):
         return int(value)
     raise InputError(f"{name} is {value!r}, but must be a whole number from {low} to {high}.")

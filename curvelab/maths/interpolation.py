@@ -14,7 +14,10 @@ MAX_POLYNOMIAL_NODES = 500
 
 
 class Interpolant:
-    """Call it for values. Past the outer nodes, the end pieces carry on."""
+    """Call it for values. Past the outer nodes, the end pieces carry on.
+
+    Inside, x counts from the first node, so that a large offset costs no digits.
+    """
 
     def __init__(
         self,
@@ -25,58 +28,68 @@ class Interpolant:
         name: str,
     ) -> None:
         self._form, self._value, self._predictors, self._name = form, value, predictors, name
-        self.nodes = x
+        self.nodes, self._t, self._whole = x, x - x[0], isinstance(form, Chebyshev)
 
     def __call__(self, x: Any) -> Any:
         columns, shape = self._predictors.read_new(x)
-        values = self._value(columns["x"]).reshape(shape)
+        values = self._value(columns["x"] - self.nodes[0]).reshape(shape)
         return values if shape else float(values)
 
     def derivative(self, order: int = 1) -> "Interpolant":
         order = whole_number(order, "order", 1, MAX_POLYNOMIAL_NODES)
-        whole = isinstance(self._form, Chebyshev)
-        form = self._form.deriv(order) if whole else self._form.derivative(order)
+        form = self._form.deriv(order) if self._whole else self._form.derivative(order)
         return Interpolant(form, form, self.nodes, self._predictors, f"derivative of {self._name}")
 
     def roots(self) -> Array:
         """The x, between the outer nodes, at which the curve touches or crosses zero."""
-        low, high = self.nodes[[0, -1]]
-        span, size = high - low, np.abs(self._value(self.nodes)).max()
-        if isinstance(self._form, Chebyshev):
-            found = self._form.roots()
-            # A repeated root splits into a small cluster, which may leave the real line.
-            touches = np.abs(self._form(found.real)) <= 1e-13 * size
-            found, apart = found.real[(found.imag == 0) | touches], 1e-4 * span
-        else:
-            found, apart = self._form.roots(extrapolate=False), np.diff(self.nodes).min() / 2
-        found = found[(found >= low - 1e-9 * span) & (found <= high + 1e-9 * span)]
-        found = np.unique(
-            np.r_[
-                found.clip(low, high), self.nodes[np.abs(self._value(self.nodes)) <= 1e-15 * size]
-            ]
-        )
+        # Rounding can lift a touching root clear of zero, or split it into a cluster.
+        level = np.r_[self._t, self.derivative()._crossings()]
+        found = np.unique(np.r_[self._crossings(), level[self._vanishes(level)]])
         if not len(found):
             return found
-        between = np.abs(self._value((found[1:] + found[:-1]) / 2))
-        same = (np.diff(found) < apart) & (between <= 1e-12 * size) | (
-            np.diff(found) < 1e-12 * span
+        joined = self._vanishes((found[1:] + found[:-1]) / 2) | (
+            np.diff(found) < 1e-12 * self._t[-1]
         )
-        cluster = np.r_[0, np.cumsum(~same)]
-        return np.bincount(cluster, found) / np.bincount(cluster)
+        cluster = np.r_[0, np.cumsum(~joined)]
+        return self.nodes[0] + np.bincount(cluster, found) / np.bincount(cluster)
 
     def extrema(self) -> Array:
         """The x of each local maximum and minimum between the outer nodes."""
-        low, high = self.nodes[[0, -1]]
-        level = self.derivative().roots()
-        marks = np.r_[low, level[(level > low) & (level < high)], high]
-        heights = self._value(marks)
-        rises = np.diff(heights)
-        moving = np.flatnonzero(np.abs(rises) > 1e-13 * np.abs(heights).max())
-        turns = rises[moving[:-1]] * np.sign(rises[moving[1:]]) < 0
-        return (marks[moving[:-1] + 1] + marks[moving[1:]])[turns] / 2
+        marks = np.unique(np.r_[self._t, self.derivative()._crossings()])
+        rises = np.diff(self._value(marks))
+        moving = np.flatnonzero(np.abs(rises) > self._rounding(marks[1:]))
+        turns = np.sign(rises[moving[:-1]]) != np.sign(rises[moving[1:]])
+        return self.nodes[0] + (marks[moving[:-1] + 1] + marks[moving[1:]])[turns] / 2
+
+    def _crossings(self) -> Array:
+        if self._whole:
+            found = self._form.roots()
+            return found.real[(found.imag == 0) & (found.real >= 0) & (found.real <= self._t[-1])]
+        # Bisect between turning points. scipy's roots() goes astray on a nearly flat cubic term.
+        turns = self.derivative()._crossings() if len(self._form.c) > 2 else []
+        marks = np.unique(np.r_[self._t, turns])
+        signs = np.sign(self._value(marks))
+        change = np.flatnonzero(signs[:-1] * signs[1:] < 0)
+        low, high = marks[change], marks[change + 1]
+        for _ in range(55):
+            middle = (low + high) / 2
+            before = np.sign(self._value(middle)) == signs[change]
+            low, high = np.where(before, middle, low), np.where(before, high, middle)
+        return high
+
+    def _rounding(self, t: Array) -> Array:
+        """How far off a value may be: a piece is as large as its ends, a polynomial as all nodes."""
+        sizes = np.abs(self._value(self._t))
+        piece = np.searchsorted(self._t, t).clip(1, len(sizes) - 1)
+        ends = np.maximum(sizes[piece - 1], sizes[piece])
+        return 1e-13 * (np.full(len(t), sizes.max()) if self._whole else ends)
+
+    def _vanishes(self, t: Array) -> Array:
+        return np.abs(self._value(t)) <= self._rounding(t)
 
     def __repr__(self) -> str:
-        return f"<{self._name}, from x = {self.nodes[0]:g} to {self.nodes[-1]:g}>"
+        span = f"<{self._name}, from x = {self.nodes[0]:.12g} to {self.nodes[-1]:.12g}>"
+        return " ".join([span, *self._predictors.notes()])
 
 
 def interpolate(x: Any, y: Any, kind: str = "polynomial") -> Interpolant:
@@ -87,14 +100,15 @@ def interpolate(x: Any, y: Any, kind: str = "polynomial") -> Interpolant:
         raise InputError(f"kind is {kind!r}, but must be {listing(map(repr, KINDS), 'or')}.")
     predictors, x, y = read_xy(x, y)
     x, y = _distinct_nodes(x, y)
+    t = x - x[0]
     if kind == "polynomial":
-        value = _through(x, y)
-        form = Chebyshev.interpolate(value, len(x) - 1, domain=x[[0, -1]])
+        value = _through(t, y)
+        form = Chebyshev.interpolate(value, len(t) - 1, domain=t[[0, -1]])
         form = form.trim(1e-14 * np.abs(form.coef).max())
     elif kind == "linear":
-        form = value = PPoly(np.array([np.diff(y) / np.diff(x), y[:-1]]), x)
+        form = value = PPoly(np.array([np.diff(y) / np.diff(t), y[:-1]]), t)
     else:
-        form = value = CubicSpline(x, y)
+        form = value = CubicSpline(t, y)
     return Interpolant(form, value, x, predictors, f"{kind} interpolant through {len(x)} points")
 
 
@@ -117,23 +131,31 @@ def _distinct_nodes(x: Array, y: Array) -> tuple[Array, Array]:
 
 
 def _through(x: Array, y: Array) -> Callable[[Array], Array]:
-    """Lagrange's form, as ℓ(t) Σ wⱼ yⱼ / (t − xⱼ): stable beyond the nodes as well as between."""
+    """Lagrange's polynomial in Newton's form, which stays accurate beyond the nodes too."""
     advice = "Use kind='cubic', or a best fit."
     if len(x) > MAX_POLYNOMIAL_NODES:
         raise InputError(f"One polynomial takes at most {MAX_POLYNOMIAL_NODES} points. {advice}")
-    unit = np.ptp(x) / 4  # in this unit, the products stay near 1
+    x = x / (unit := 2 ** np.round(np.log2(np.ptp(x) / 4)))  # so products stay near 1
     with np.errstate(all="ignore"):
-        weights = 1 / np.prod(np.subtract.outer(x, x) / unit + np.eye(len(x)), axis=1)
+        weights = 1 / np.prod(np.subtract.outer(x, x) + np.eye(len(x)), axis=1)
     if not np.abs(weights).max() < 1e13 * np.abs(weights).min():
         raise InputError(
             f"Rounding would swamp one polynomial through these {len(x)} points. {advice}"
         )
 
+    # Leja's order keeps rounding small: each node is the farthest from those before it.
+    order, distance = [0], np.ones(len(x))
+    for _ in x[1:]:
+        distance = distance * np.abs(x - x[order[-1]])
+        order.append(int(distance.argmax()))
+    x, differences = x[order], y[order]
+    for k in range(1, len(x)):
+        differences[k:] = (differences[k:] - differences[k - 1]) / (x[k:] - x[k - 1])
+
     def value(t: Array) -> Array:
-        total, product = np.zeros(len(t)), np.ones(len(t))
-        for node, term in zip(x, weights * y):  # Horner-like, so that nothing is divided by zero
-            gap = (t - node) / unit
-            total, product = total * gap + term * product, product * gap
+        total = np.zeros(len(t))
+        for node, difference in zip(x[::-1], differences[::-1]):
+            total = total * (t / unit - node) + difference
         return total
 
     return value

@@ -4,6 +4,7 @@ Raw powers of years or Unix times are almost parallel, and solving with them los
 So the solve uses well-spread columns that span the same curves, and converts at the end.
 """
 
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -41,13 +42,13 @@ class Basis:
     """The model's terms, with each ladder of powers swapped for Chebyshev polynomials.
 
     Given an `order`, a power is swapped only if all lower ones come before it. The first k columns
-    in that order then span what the first k terms do.
+    in that order then span what the first k terms do. With an empty order, none is swapped.
     """
 
     def __init__(self, model: Model, x: Columns, order: list[int] | None = None) -> None:
         self.model, self.ladders = model, _ladders(model)
-        if order:
-            self.ladders = {k: _in_order(v, order) for k, v in self.ladders.items()}
+        if order is not None:
+            self.ladders = {k: _in_order(v, order) for k, v in self.ladders.items() if order}
         self.frames = {name: frame(x[name]) for name in self.ladders}
         self.only_ladders = len(set().union(*self.ladders.values())) == len(model.params)
 
@@ -116,6 +117,11 @@ def column_lengths(A: Array) -> Array:
     return np.where(lengths == 0, 1, lengths)
 
 
+def triangle(A: Array) -> Array:
+    """The R of A = QR."""
+    return np.asarray(np.linalg.qr(A, mode="r"))
+
+
 def redundancy(R: Array, rounding: Array) -> Array | None:
     """Weights that combine unit-length columns to nothing, within their rounding, if any do."""
     _, sizes, directions = np.linalg.svd(R)
@@ -132,16 +138,24 @@ def solve_linear(problem: Problem) -> Solution:
     def offset(x: Columns) -> Array:  # the part of the formula that has no parameter
         return model(x, np.zeros(p))
 
-    A, target = basis(x), problem.y - offset(x)
-    undefined = np.flatnonzero(~np.isfinite(A.sum(axis=1) + target))
-    if len(undefined):
-        where = listing(f"{name}[{undefined[0]}] = {v[undefined[0]]:g}" for name, v in x.items())
-        raise InputError(f"The formula is undefined at {where}. Drop that row, or change it.")
+    def factor(basis: Basis) -> tuple[Array, Array, float]:
+        """The R of [A y] = QR, whose last column is Qᵀy; A's column lengths; its condition."""
+        A = basis(x) * w[:, None]
+        undefined = np.flatnonzero(~np.isfinite(A.sum(axis=1) + target))
+        if len(undefined):
+            where = listing(f"{k}[{undefined[0]}] = {v[undefined[0]]:g}" for k, v in x.items())
+            raise InputError(f"The formula is undefined at {where}. Drop that row, or change it.")
+        lengths = column_lengths(A)
+        Ry = triangle(np.column_stack([A / lengths, target * w]))[:p]
+        return Ry, lengths, np.linalg.cond(Ry[:, :p])
 
-    # Factor [A y] = QR, then solve R c = Qᵀy.
-    A *= w[:, None]
-    lengths = column_lengths(A)
-    Ry = np.linalg.qr(np.column_stack([A / lengths, target * w]), mode="r")[:p]
+    target = problem.y - offset(x)
+    Ry, lengths, condition = factor(basis)
+    if condition > 1e4 and basis.ladders:  # where x spans many decades, plain powers do better
+        plain = Basis(model, x, order=[])
+        with suppress(InputError):
+            if (other := factor(plain))[2] < condition:
+                basis, (Ry, lengths, condition) = plain, other
     direction = redundancy(Ry[:, :p], basis.rounding())
     if direction is not None:
         raise FitError(_why_redundant(problem, np.abs(direction) > 1e-6))
@@ -149,7 +163,7 @@ def solve_linear(problem: Problem) -> Solution:
     c = (np.linalg.solve(Ry[:, :p], Ry[:, p]) / lengths).astype(np.longdouble)
 
     # Converting back cancels digits, so first win a few more, in extended precision.
-    if len(target) <= 10_000 and np.linalg.cond(Ry[:, :p]) < 1e6:
+    if len(target) <= 10_000 and condition < 1e6:
         precise = basis(x, np.longdouble) * w[:, None]
         c += inverse @ (inverse.T @ (precise.T @ (target.astype(np.longdouble) * w - precise @ c)))
 
@@ -169,7 +183,7 @@ def sequential_sums(problem: Problem, order: list[int]) -> Array:
     model, w = problem.model, problem.weights
     basis, zeros = Basis(model, problem.x, order), np.zeros(len(order))
     A = basis(problem.x)[:, order] * w[:, None]
-    R = np.linalg.qr(np.column_stack([A / column_lengths(A), problem.residuals(zeros)]), mode="r")
+    R = triangle(np.column_stack([A / column_lengths(A), problem.residuals(zeros)]))
     return R[: len(order), -1] ** 2
 
 

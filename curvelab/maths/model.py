@@ -10,6 +10,7 @@ import numpy as np
 import sympy as sp
 
 from curvelab.errors import InputError, listing
+from curvelab.maths.families import FAMILIES
 from curvelab.maths.formula import FUNCTIONS, parse
 from curvelab.maths.inputs import Array, Columns
 
@@ -25,7 +26,12 @@ class _RealAbs(sp.Function):
 
 
 def derivative(expr: sp.Expr, symbol: sp.Symbol) -> sp.Expr:
-    return expr.replace(sp.Abs, _RealAbs).diff(symbol).replace(_RealAbs, sp.Abs)
+    return _real(_real(expr).replace(sp.Abs, _RealAbs).diff(symbol).replace(_RealAbs, sp.Abs))
+
+
+def _real(expr: sp.Expr) -> sp.Expr:
+    """sympy writes |exp(z)| as exp(re(z)), but here every value is real."""
+    return expr.replace(sp.im, lambda z: sp.S.Zero).replace(sp.re, lambda z: z)
 
 
 @dataclass(frozen=True)
@@ -64,7 +70,7 @@ class Model:
     def compile(self, exprs: Sequence[sp.Expr]) -> Callable[[Columns, Any], list[Array]]:
         """Make expressions numeric. Names are swapped out first, so none reaches the code."""
         plain = {s: sp.Symbol(f"v{i}") for i, s in enumerate(self.variables + self.params)}
-        safe = [_with_exact_floats(sp.sympify(e, strict=True)).xreplace(plain) for e in exprs]
+        safe = [_real(_with_exact_floats(e).xreplace(plain)) for e in exprs]
         modules = ["scipy", "numpy"] if any(e.has(sp.erf) for e in safe) else [np]
         function = sp.lambdify(list(plain.values()), safe, modules, cse=True, docstring_limit=0)
 
@@ -150,6 +156,7 @@ def read_model(formula: Any, columns: Collection[str] = ("x",), alias: str = "")
 def _read_model(formula: Any, columns: tuple[str, ...], alias: str) -> Model:
     known = (*columns, alias) if alias else columns
     expr, names = parse(formula, known) if isinstance(formula, str) else _from_sympy(formula)
+    expr = _real(expr)
     used = [name for name in columns if name in names]
     if len(columns) == 1:
         stand_in = next((n for n in (*columns, alias, "x", "t") if n in names), columns[0])
@@ -162,6 +169,11 @@ def _read_model(formula: Any, columns: tuple[str, ...], alias: str) -> Model:
     params = [name for name in names if name not in used]
     if not params:
         raise InputError("The formula has no parameters to fit. Name some, as in a*x + b.")
+    if not used and len(params) == 1 and len(params[0]) > 2:
+        raise InputError(
+            f"There is no family {params[0]!r} here. Type a formula such as a*x + b, or give fit "
+            f"a degree or one of {listing(FAMILIES, 'or')}."
+        )
     if not used and len(params) > 1:
         raise InputError(
             f"The formula does not use {listing(columns, 'or')}, so {listing(params)} all read "
@@ -182,7 +194,8 @@ def _refuse_run_together(name: str, variable: str) -> None:
 
 
 def _from_sympy(expr: sp.Expr) -> tuple[sp.Expr, list[str]]:
-    allowed = (*(f for f in FUNCTIONS.values() if isinstance(f, type)), sp.Piecewise)
+    expr = _real(expr)
+    allowed = tuple(f for f in FUNCTIONS.values() if isinstance(f, type))
     for call in expr.atoms(sp.Function, sp.Sum, sp.Integral, sp.Derivative, sp.Indexed):
         if not isinstance(call, allowed):
             raise InputError(f"A formula cannot use {call.func}. Use {listing(FUNCTIONS, 'or')}.")

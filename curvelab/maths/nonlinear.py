@@ -5,7 +5,7 @@ import numpy as np
 from curvelab.errors import FitError, listing
 from curvelab.maths.guesses import roles, typical_sizes
 from curvelab.maths.inputs import Array
-from curvelab.maths.linear import EPS, column_lengths
+from curvelab.maths.linear import EPS, column_lengths, triangle
 from curvelab.maths.model import KINKS
 from curvelab.maths.problem import Problem, Solution
 from curvelab.maths.search import descend, progress, project, search
@@ -138,7 +138,7 @@ def _onto_kink(problem: Problem, theta: Array) -> Array:
     loss, p = problem.loss(theta), len(theta)
     J = problem.jacobian(theta)
     lengths = column_lengths(J)
-    axes = np.linalg.pinv(np.linalg.qr(J / lengths, mode="r")) / lengths[:, None]
+    axes = np.linalg.pinv(triangle(J / lengths)) / lengths[:, None]
     axes *= np.sqrt(loss / len(problem.y))
 
     def relative_loss(z: Array) -> float:
@@ -184,6 +184,8 @@ def _fault(problem: Problem, theta: Array) -> str:
         )
     _, sizes, directions = np.linalg.svd(J / lengths, full_matrices=False)
     tangled = np.abs(directions[sizes < 1e-11]).sum(axis=0) > 1e-4
+    if tangled.sum() == 1:
+        return f"{names[tangled][0]} is too large or small to compute. Subtract an offset from x."
     if tangled.any():
         columns = f" (The columns are {listing(problem.x)}.)" if len(problem.x) > 1 else ""
         return (
@@ -230,7 +232,7 @@ def _solution(problem: Problem, theta: Array) -> Solution:
     model, free = problem.model, _step(problem, theta)[2]
     J = problem.jacobian(theta)[:, free]
     lengths, root = column_lengths(J), np.zeros((len(theta), free.sum()))
-    root[free] = np.linalg.inv(np.linalg.qr(J / lengths, mode="r")) / lengths[:, None]
+    root[free] = np.linalg.inv(triangle(J / lengths)) / lengths[:, None]
     return Solution(
         theta,
         root,

@@ -102,8 +102,6 @@ def pose(
             f"A {family or 'polynomial'} takes one predictor, but the table has {len(columns)}. "
             "Pick one column, or write a formula over several."
         )
-    if isinstance(model, str) and model.strip().isalpha() and len(model) > 4 and not family:
-        raise InputError(f"There is no family {model!r}. Choose {listing(FAMILIES, 'or')}.")
     if model is not None and not family:
         chosen = read_model(model, columns, inputs.label(x, ""))
         columns = {v.name: columns[v.name] for v in chosen.variables}
@@ -119,13 +117,14 @@ def pose(
         chosen = polynomial(inputs.whole_number(degree, "degree", 0, MAX_DEGREE), first)
     elif model is None:
         chosen = read_model("a*x + b") if predictors.names == ("x",) else plane(predictors.names)
+    inputs.same_order({**columns, "y": y, "sigma": sigma})
     limits = _read_bounds(bounds, chosen)
     return Problem(
         chosen,
         data,
         response,
         predictors,
-        _read_sigma(sigma, response),
+        None if sigma is None else read_sigma(sigma, response),
         _read_start(start, chosen, limits),
         limits,
         family,
@@ -133,9 +132,7 @@ def pose(
     )
 
 
-def _read_sigma(sigma: Any, y: Array) -> Array | None:
-    if sigma is None:
-        return None
+def read_sigma(sigma: Any, y: Array) -> Array:
     values = inputs.numbers(np.full(len(y), sigma) if np.ndim(sigma) == 0 else sigma, "sigma")
     inputs.same_length({"y": y, "sigma": values})
     if values.min() <= 0:

@@ -21,12 +21,12 @@ ROUNDS = 8
 progress: ContextVar[Callable[[str], None]] = ContextVar("progress", default=lambda doing: None)
 
 
-def thinned(problem: Problem) -> Problem:
-    """A fixed random sample of the points, and the extremes, where a narrow peak would be."""
+def thinned(problem: Problem, notable: Array) -> Problem:
+    """A fixed random sample of the points, and those that stand out, as a narrow peak would."""
     if len(problem.y) <= ROWS:
         return problem
-    sample = np.random.default_rng(0).choice(len(problem.y), ROWS - 40, replace=False)
-    return problem.rows(np.union1d(sample, np.argsort(problem.y)[np.r_[:20, -20:0]]))
+    sample = np.random.default_rng(0).choice(len(problem.y), ROWS - len(notable), replace=False)
+    return problem.rows(np.union1d(sample, notable))
 
 
 def _ridge_solve(A: Array, b: Array, damping: Array | float) -> Array:
@@ -81,15 +81,19 @@ def descend(problem: Problem, thetas: Array, steps: int) -> tuple[Array, Array]:
 
 
 def _best_distinct(thetas: Array, losses: Array, count: int) -> tuple[Array, Array]:
+    """Of guesses with the same loss, the earliest stands for all."""
     order = np.argsort(losses, kind="stable")[: np.isfinite(losses).sum()]
-    keep = order[np.diff(losses[order], prepend=-1) > 1e-6 * losses[order]][:count]
+    new = np.flatnonzero(np.diff(losses[order], prepend=-np.inf) > 1e-6 * losses[order])
+    keep = np.minimum.reduceat(order, new)[:count]
     return thetas[keep], losses[keep]
 
 
 @np.errstate(all="ignore")
 def search(problem: Problem) -> Array:
     """The best few valleys found, best first. The same data always give the same ones."""
-    guesser, sample, model = Guesser(problem), thinned(problem), problem.model
+    guesser, model = Guesser(problem), problem.model
+    sample = thinned(problem, guesser.notable)
+    floor = 1e-20 * np.sum((sample.y * sample.weights) ** 2)  # below this, fits are equally exact
     nonlinear = [j for j in range(len(model.params)) if j not in model.linear]
 
     def promising(bases: Array, which: list[int], draws: int, count: int) -> Array:
@@ -99,7 +103,9 @@ def search(problem: Problem) -> Array:
 
     def settled(guesses: list[Array], steps: int) -> tuple[Array, Array]:
         thetas, losses = descend(sample, np.concatenate(guesses), steps)
-        return _best_distinct(thetas, np.where(guesser.aliased(thetas), np.inf, losses), 4)
+        # A wave that may be an alias must be a clearly better fit than a slower one.
+        handicap = np.where(guesser.too_fast(thetas), np.exp(16 / len(sample.y)), 1)
+        return _best_distinct(thetas, (losses + floor) * handicap, 4)
 
     hint = np.array([[problem.start.get(name, 0.0) for name in model.names]])
     unknown = [j for j in nonlinear if model.names[j] not in problem.start]
@@ -117,7 +123,10 @@ def search(problem: Problem) -> Array:
             for j in nonlinear
             for extra in (0, 2)
         ]
+        phases = guesser.roles.phases
+        redrawn += [promising(t[None], phases, 8, 1) for t in guesser.neighbours(best[0])]
         record = losses[0]
         best, losses = settled([best, *redrawn], 20)
         idle = idle + 1 if len(best) and losses[0] > record * (1 - 1e-4) else 0
-    return settled([best], 200)[0] if len(best) else best
+    best = settled([best], 200)[0]
+    return best[guesser.too_fast(best) <= guesser.too_fast(best[:1]).any()]

@@ -8,7 +8,7 @@ import pandas as pd
 from curvelab.errors import InputError
 from curvelab.maths.estimate import information
 from curvelab.maths.inputs import Array, named_columns, read_data
-from curvelab.maths.linear import EPS, column_lengths
+from curvelab.maths.linear import EPS, column_lengths, triangle
 
 MAX_CANDIDATES = 20
 
@@ -64,7 +64,7 @@ def _sums_of_squares(data: Array) -> Array:
     centred -= centred.mean(axis=0)
     lengths, k = column_lengths(centred), data.shape[1] - 1
     R = np.zeros((k + 1, k + 1, 1))
-    R[: len(data), :, 0] = np.linalg.qr(centred / lengths, mode="r")
+    R[: len(data), :, 0] = triangle(centred / lengths)
     # What rounding alone could leave of a column, per triangle; it grows with each small pivot.
     noise = (2e-13 + 4 * EPS * column_lengths(data) / lengths * centred.any(axis=0))[:, None]
     for _ in range(k):
@@ -88,4 +88,5 @@ def best_of_each_size(subsets: pd.DataFrame) -> pd.DataFrame:
 
 def lowest_mse(subsets: pd.DataFrame) -> list[str]:
     """The predictors of the subset with the lowest MSE, ready for `table[...]`."""
-    return list(subsets["predictors"].iloc[int(subsets["mse"].argmin())])
+    mse = subsets["mse"].clip(lower=1e-24 * subsets["mse"].max())  # exact fits tie; take the first
+    return list(subsets["predictors"].iloc[int(mse.argmin())])

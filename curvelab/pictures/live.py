@@ -90,7 +90,7 @@ class LiveFigure(anywidget.AnyWidget):
     def tell(self, readout: Readout, problem: str = "") -> None:
         """Send the words, over the picture as it last was."""
         frame = {
-            "size": self.figure.bbox.size.tolist(),
+            "size": list(self.figure.bbox.size),
             "shapes": [shape for shapes in self._shapes.values() for shape in shapes],
             "handles": [group.state() for group in self.handles],
             "clickable": self.on_click is not None,

@@ -42,8 +42,9 @@ def plot(
     figure = draw.picture()
     ax = draw.axes(xlabel or label(x, "x"), ylabel or label(y, "y"), figure.subplots(), **settings)
     draw.data(ax, x, y, markersize=dot_size(len(y)))
-    grid = np.linspace(*settings.get("xlim", (np.min(x), np.max(x))), 600)
+    low, high = settings.get("xlim", (np.min(np.asarray(x)), np.max(np.asarray(x))))
     for nth, (name, f) in enumerate((curves or {}).items()):
+        grid = low + (high - low) * np.linspace(0, 1, 600)
         draw.curve(ax, grid, f(grid), nth, label=name)
     if curves:
         draw.legend(ax)

@@ -34,7 +34,7 @@ def number(value: float, digits: int = 4) -> str:
 
 def with_error(value: float, error: float) -> str:
     """`1.20 ± 0.12`: the error to two digits, and the value to the same place."""
-    if not error > 1e-13 * abs(value) or not np.isfinite(error):
+    if not error > 1e-15 * abs(value) or not np.isfinite(error):
         return number(value, 10 if error >= 0 else 6)
     place = int(f"{error:.1e}".split("e")[1]) - 1
     power = int(np.floor(np.log10(max(abs(value), error))))
@@ -144,10 +144,7 @@ def quality(fit: Estimate) -> str:
 
 
 def notes(fit: Estimate) -> list[str]:
-    said = [
-        f"{k} counts days from {str(v).removesuffix(' 00:00:00')}."
-        for k, v in fit.problem.predictors.origins.items()
-    ]
+    said = fit.problem.predictors.notes()
     said += [
         f"{name} is held at its bound, so it has no standard error."
         for name in fit.solution.at_bound
@@ -158,7 +155,8 @@ def notes(fit: Estimate) -> list[str]:
 
 
 def parameters(fit: Estimate) -> dict[str, str]:
-    errors = fit.stderr
+    exact = fit.chi2 is None and np.abs(fit.residuals).max() <= 1e-14 * np.abs(fit.problem.y).max()
+    errors = {name: error * (not exact) for name, error in fit.stderr.items()}
     return {name: with_error(value, errors[name]) for name, value in fit.params.items()}
 
 

@@ -104,14 +104,14 @@ class Selection:
         rows = self.source.table.loc[self.used, self.columns]
         sigma = None if self.sigma is None else rows[self.sigma]
         if sigma is not None and (sigma <= 0).any():
-            row = (sigma <= 0).idxmax()
+            row = sigma.index[sigma <= 0][0] + 1
             raise InputError(
-                f"The error bar in row {int(row) + 1} is not above zero. Correct it, or leave the row out."
+                f"The error bar in row {row} is not above zero. Correct it, or leave the row out."
             )
         problem = pose(rows[self.x], rows[self.y], sigma=sigma, start=start, **arguments(model))
         fit = Estimate(problem)
         try:
-            held_out = fit.held_out(folds=min(5, fit.n)).rmspe
+            held_out = fit.held_out().rmspe
         except InputError:
             held_out = np.nan
         return Result(

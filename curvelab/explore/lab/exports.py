@@ -119,5 +119,5 @@ def as_code(selection: Selection, results: list[Result]) -> str:
             f'print({name}, f"AIC {{{name}.aic:.1f}}", sep="\\n")',
         ]
         if result.held_out == result.held_out:
-            lines.append(f"print({name}.held_out(folds={min(5, result.fit.n)}))")
+            lines.append(f"print({name}.held_out())")
     return "\n".join([*lines, "fit.plot()", ""])

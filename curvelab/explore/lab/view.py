@@ -1,5 +1,7 @@
 """The workbench's figure and its tables."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib import dates, ticker
@@ -19,8 +21,8 @@ def short(words: object, most: int) -> str:
 
 
 def preview(source: Source) -> list[list[str]]:
-    def cell(value: object) -> str:
-        if pd.isna(value):  # type: ignore[call-overload]
+    def cell(value: Any) -> str:
+        if pd.isna(value):
             return "(gap)"
         return (
             text.number(value, 10)

@@ -1,0 +1,48 @@
+import os
+from pathlib import Path
+
+import matplotlib
+import pytest
+
+from tests import browser
+
+matplotlib.use("agg")
+SHARED = Path(__file__).parents[2] / "shared"
+
+
+def unavailable(reason):
+    """Skip on a contributor's machine, but never in CI."""
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
+def shared(name):
+    if not (SHARED / name).exists():
+        unavailable(f"needs ../shared/{name}, which is not part of the repository")
+    return SHARED / name
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_downloads():
+    """Lesson 11's files come from ../shared, so that no test reaches for the network."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CURVELAB_DATA", str(SHARED / "data" / "download"))
+        yield
+
+
+@pytest.fixture
+def downloads():
+    return shared("data/download")
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    if not browser.CHROMIUM:
+        unavailable("needs Chromium on PATH")
+    with browser.chromium() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def lab(chromium, tmp_path_factory):
+    with browser.jupyterlab(chromium, tmp_path_factory.mktemp("lab")) as running:
+        yield running

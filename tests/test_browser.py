@@ -1,0 +1,223 @@
+"""Real sliders and real drags, in JupyterLab in Chromium."""
+
+import csv
+import io
+
+import pytest
+from matplotlib.image import imread
+from playwright.sync_api import expect
+
+import curvelab as cl
+from curvelab.course import lessons
+from curvelab.demo import TITLES
+from tests import browser
+from tests.browser import FIGURE, centre, command, slider
+
+expect.set_options(timeout=60_000)
+
+
+def readout(scope):
+    return scope.locator(".curvelab-readout")
+
+
+def point(page, number):
+    return page.get_by_role("slider", name=f"Point {number}")
+
+
+def test_dragging_a_point_updates_the_fit_before_letting_go(lab):
+    with lab.explorer("worked_example()") as page:
+        expect(readout(page)).to_contain_text("a = 1.2,  b = 1.6,  T = 0.4")
+        background = page.locator(f"{FIGURE} img").get_attribute("src")
+        (x, y), unit = centre(point(page, 5)), centre(point(page, 1))[1] - centre(point(page, 2))[1]
+        page.mouse.move(x, y)
+        page.mouse.down()
+        page.mouse.move(x, y + unit, steps=8)  # down to (5, 7), on y = x + 2
+        expect(readout(page)).to_contain_text("a = 1,  b = 2,  T = 0")
+        page.mouse.up()
+        expect(readout(page)).to_contain_text("85 = 15b + 55a")
+        assert page.locator(f"{FIGURE} img").get_attribute("src") == background
+        page.get_by_role("button", name="Reset").click()
+        expect(point(page, 5)).to_have_attribute("aria-valuetext", "5, 8")
+
+
+def test_touch_and_keyboard(lab):
+    with lab.explorer("worked_example()", has_touch=True) as page:
+        (x, y), unit = centre(point(page, 5)), centre(point(page, 1))[1] - centre(point(page, 2))[1]
+        screen = page.context.new_cdp_session(page)
+        for kind, touches in [
+            ("Start", [y]),
+            ("Move", [y + unit * 0.7]),
+            ("Move", [y + unit]),
+            ("End", []),
+        ]:
+            screen.send(
+                "Input.dispatchTouchEvent",
+                {"type": f"touch{kind}", "touchPoints": [{"x": x, "y": v} for v in touches]},
+            )
+        expect(readout(page)).to_contain_text("a = 1,  b = 2,")
+        for key in ("Shift+Tab", "Shift+Tab", "Shift+ArrowUp"):  # the middle point, up by 5
+            page.keyboard.press(key)
+        expect(readout(page)).to_contain_text("a = 1,  b = 3,  T = 20")
+
+
+def test_sliders_act_during_a_drag_and_explain_the_impossible(lab):
+    with lab.explorer("degree_and_noise()") as page:
+        page.get_by_label("True curve").select_option(label="parabola")
+        for name in ("Noise", "Points"):
+            x, y = centre(slider(page, name))
+            page.mouse.move(x, y)
+            page.mouse.down()
+            page.mouse.move(x - 150, y, steps=5)
+            if name == "Noise":
+                expect(readout(page)).to_contain_text("ŷ = −0.9 + 1.8x²")
+            page.mouse.up()
+        expect(page.locator(".curvelab-problem")).to_contain_text("only 3 points")
+        slider(page, "Degree").press("ArrowLeft")
+        expect(readout(page)).to_contain_text("Training error 0.000")
+
+
+def test_the_fit_button_leaves_the_sliders_at_the_fit(lab):
+    with lab.explorer("parameter_sliders([0, 1, 2, 3], [8, 4, 2, 1], 'A*b^x')") as page:
+        page.get_by_role("button", name="Fit").click()
+        expect(readout(page)).to_contain_text("Best fit:  A = 8")
+        slider(page, "A").press("ArrowRight")
+        expect(readout(page)).not_to_contain_text("Best fit")
+        expect(readout(page)).to_contain_text("b = 0.5")
+
+
+def test_two_on_a_page_and_a_rerun_leaks_nothing(lab):
+    make = "cl.explore.worked_example()"
+    count = "import gc, ipywidgets\ngc.collect()\nprint('open widgets', sum(isinstance(o, ipywidgets.Widget) and o.comm is not None for o in gc.get_objects()))"
+    with lab.open(lab.write("import curvelab as cl", make, make, count), size=(1280, 1600)) as page:
+        counted = page.locator(".jp-OutputArea-output", has_text="open widgets")
+        before = counted.inner_text()
+        first, second = page.locator(FIGURE).nth(0), page.locator(FIGURE).nth(1)
+        point(first, 3).press("Shift+ArrowUp")
+        expect(readout(first)).to_contain_text("b = 2.6")
+        expect(readout(second)).to_contain_text("b = 1.6")
+        assert page.locator(f"{FIGURE} [id], {FIGURE} style").count() == 0
+        for _ in range(3):
+            command(page, "notebook:run-all-cells")
+        expect(counted).to_have_text(before)
+        point(second, 3).press("Shift+ArrowUp")
+        expect(readout(second)).to_contain_text("b = 2.6")
+
+
+def test_the_dark_theme(lab):
+    with lab.explorer("first_fit()") as page:
+        command(page, "apputils:change-theme", theme="JupyterLab Dark")
+        try:
+            page.wait_for_selector("body[data-jp-theme-light=false]")
+            page.wait_for_selector("#jupyterlab-splash", state="detached")
+            pixels = imread(io.BytesIO(page.locator(".curvelab-stage").screenshot()))[..., :3].mean(
+                axis=2
+            )
+            assert pixels.mean() < 0.2 and pixels.max() > 0.8
+        finally:
+            command(page, "apputils:change-theme", theme="JupyterLab Light")
+            page.wait_for_selector("body[data-jp-theme-light=true]")
+
+
+def test_every_explorer_fits_the_window_beside_its_controls(lab, downloads):
+    cells = [f"cl.explore.{name}()" for name in cl.explore.__all__]
+    with lab.open(lab.write("import curvelab as cl", *cells)) as page:
+        room = page.locator(".jp-NotebookPanel .jp-WindowedPanel-outer").bounding_box()
+        for k, call in enumerate(cells, start=1):
+            page.evaluate(f"jupyterapp.shell.currentWidget.content.scrollToItem({k})")
+            cell = page.locator(f".jp-Cell[data-windowed-list-index='{k}']")
+            expect(cell.locator(FIGURE)).not_to_have_attribute("data-frame", "0")
+            whole, controls, figure = (
+                cell.locator(s).bounding_box()
+                for s in (".curvelab-explorer", ".curvelab-controls", FIGURE)
+            )
+            assert (
+                whole["height"] < room["height"]
+                and figure["x"] + figure["width"] < room["x"] + room["width"]
+            ), call
+            assert figure["x"] > controls["x"] + controls["width"], call
+            assert len(cell.locator(f"{FIGURE} img").get_attribute("alt")) > 30
+
+
+def test_the_first_lesson_runs_live(lab):
+    with lab.open(lessons.paths()[0].name) as page:
+        page.evaluate("jupyterapp.shell.currentWidget.content.scrollToItem(1)")
+        point(page, 7).press("Shift+ArrowDown")
+        expect(point(page, 7)).to_have_attribute("aria-valuetext", "9, 7")
+        expect(readout(page)).not_to_contain_text("0.702x")
+
+
+def test_from_a_semicolon_file_to_the_downloaded_result(lab, tmp_path):
+    name = "<img src=x onerror=alert(1)> $a$"
+    rows = "0,5;3\r\n1,0;4\r\n1,5;5\r\n1,7;\r\n2,0;6\r\n2,2;1\r\n2,5;8\r\n"
+    (tmp_path / "run.csv").write_bytes(f"Versuch 3\r\nZeit (µs);{name}\r\n{rows}".encode("cp1252"))
+    with lab.explorer("workbench()") as page:
+        page.locator(".curvelab-explorer input[type=file]").set_input_files(tmp_path / "run.csv")
+        expect(readout(page)).to_contain_text("6 of 7 rows used; 1 with gaps")
+        expect(readout(page).locator("th").nth(1)).to_have_text("Zeit (µs)")
+        expect(readout(page)).to_contain_text(name[:20])
+        assert page.locator(".curvelab-explorer img").count() == 1
+
+        # The fifth dot drawn is (2.2, 1), the stray one.
+        stray = page.evaluate("""() => {
+            const path = [...document.querySelectorAll('.curvelab-stage path')]
+                .find(p => p.style.fill == 'rgb(0, 114, 178)');
+            const [x, y] = path.getAttribute('d').split('M')[5].split(/[ a]/).map(Number);
+            return new DOMPoint(x, y).matrixTransform(path.getScreenCTM()).toJSON();
+        }""")
+        for left_out in (1, 0, 1):
+            page.mouse.click(stray["x"], stray["y"])
+            expect(readout(page)).to_contain_text(f"{left_out} left out")
+        expect(readout(page)).to_contain_text("a = 2.40 ± 0.23")
+
+        page.locator(".curvelab-explorer .lm-TabBar-tab", has_text="Save").click()
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Results (CSV)").click()
+        with open(download.value.path(), encoding="utf-8-sig") as file:
+            values = {row["quantity"]: float(row["value"]) for row in csv.DictReader(file)}
+        assert [values["a"], values["b"], values["SSE"]] == pytest.approx([2.4, 1.6, 0.4])
+
+
+def test_uploads_past_jupyters_message_size_and_past_our_limit(lab, tmp_path):
+    (tmp_path / "wide.csv").write_text(
+        "x,y,note\n" + "".join(f"{k},{2 * k},{'word' * 2500}\n" for k in range(1200))
+    )
+    (tmp_path / "huge.csv").write_bytes(b"1" * 50_000_001)
+    with lab.explorer("workbench()") as page:
+        chooser = page.locator(".curvelab-explorer input[type=file]")
+        chooser.set_input_files(tmp_path / "huge.csv")
+        expect(page.locator(".curvelab-problem")).to_contain_text("limit of 50 MB")
+        chooser.set_input_files(tmp_path / "wide.csv")
+        expect(readout(page)).to_contain_text("1,200 of 1,200 rows used")
+
+
+@pytest.mark.parametrize("width, height", [(1280, 720), (1920, 1080)])
+def test_the_demo_fills_a_projector_with_no_network(chromium, downloads, tmp_path, width, height):
+    with (
+        browser.demo(tmp_path) as url,
+        chromium.new_context(viewport={"width": width, "height": height}) as window,
+    ):
+        page, outside = window.new_page(), []
+        window.route(
+            lambda address: not address.startswith(url),
+            lambda route: (outside.append(route.request.url), route.abort()),
+        )
+        page.goto(url)
+        question = page.locator(".curvelab-question")
+        for title, make in TITLES.items():
+            twin = make()
+            page.locator(".curvelab-bar select").select_option(label=title)
+            expect(page.locator(FIGURE)).to_have_attribute("aria-label", twin.live.description)
+            for scene in twin.scenes:
+                page.get_by_role("button", name=scene.name).click()
+                expect(question).to_have_text(scene.question)
+                page.get_by_role("button", name="Reveal").click()
+                expect(question).to_have_text(scene.answer)
+                for part in (FIGURE, ".curvelab-controls", ".curvelab-bar > :last-child"):
+                    box = page.locator(part).bounding_box()
+                    assert (
+                        box["y"] + box["height"] <= height and box["x"] + box["width"] <= width
+                    ), scene.name
+            assert page.locator(".curvelab-stage").bounding_box()["width"] > width / 2
+            twin.close()
+        assert page.locator(".jp-InputArea-editor").count() == 0 and not outside
+        assert page.evaluate("document.documentElement.scrollHeight") <= height

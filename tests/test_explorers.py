@@ -1,0 +1,139 @@
+"""The explorers' logic. What the page does with it is in test_browser.py."""
+
+import json
+import re
+import threading
+from pathlib import Path
+
+import ipywidgets as widgets
+import numpy as np
+import pytest
+
+import curvelab as cl
+from curvelab.demo import TITLES
+from curvelab.maths.search import progress
+from tests.conftest import shared
+
+NEED_DOWNLOADS = ("humidity_window", "epidemic")
+
+
+@pytest.fixture(params=cl.explore.__all__)
+def explorer(request):
+    if request.param in NEED_DOWNLOADS:
+        shared("data/download")
+    made = getattr(cl.explore, request.param)()
+    yield made
+    made.close()
+
+
+def words(explorer):
+    explorer.wait()
+    return json.dumps(explorer.readout, ensure_ascii=False) + explorer.problem
+
+
+def any_value(control, rng):
+    if hasattr(control, "options"):
+        options = [o[1] if isinstance(o, tuple) else o for o in control.options]
+        return options[rng.integers(len(options))]
+    if hasattr(control, "min"):
+        return type(control.value)(
+            rng.choice([control.min, control.max, rng.uniform(control.min, control.max)])
+        )
+    if hasattr(control, "ax"):  # points, often stacked on one another in a corner
+        corners = np.array([control.ax.get_xlim(), control.ax.get_ylim()]).T
+        moved = corners[0] + rng.choice(
+            [0, 0.5, 1], (rng.choice([1, len(control.value)]), 2)
+        ) * np.ptp(corners, axis=0)
+        return np.where(np.array(control.step) > 0, moved, control.value)
+    return bool(rng.integers(2)) if isinstance(control.value, bool) else control.value
+
+
+def test_any_settings_give_a_picture_or_an_explanation(explorer):
+    rng, first = np.random.default_rng(0), words(explorer)
+    for _ in range(15):
+        explorer.set(
+            {name: any_value(c, rng) for name, c in explorer.controls.items() if rng.random() < 0.6}
+        )
+        said, frame = words(explorer), json.loads(explorer.live.frame)
+        assert frame["problem"] or frame["readout"]
+        assert not re.search(r"\b(nan|inf)\b", said + explorer.live.frame)
+    explorer.reset()
+    if "Paste" not in explorer.controls:  # the workbench keeps the chosen columns
+        assert words(explorer) == first
+
+
+def test_scenes_reveal_a_change(explorer):
+    assert 2 <= len(explorer.scenes) <= 3
+    for scene in explorer.scenes:
+        explorer.set_up(scene)
+        before = words(explorer), json.loads(explorer.live.frame)["shapes"]
+        explorer.set(scene.reveal)
+        assert (words(explorer), json.loads(explorer.live.frame)["shapes"]) != before
+
+
+@pytest.mark.parametrize(
+    "name, settings, expected",
+    [
+        ("exact_or_best", {"Predict at x": 10}, "13.6, and the interpolant 138"),
+        (
+            "exact_or_best",
+            {"Predict at x": 7, "Point": [(1, 3), (2, 4), (3, 4.5), (4, 6), (5, 8)]},
+            "9.9, and the interpolant 1.5",
+        ),
+        ("degree_and_noise", {"Points": 5, "Degree": 9}, "only 5 points"),
+        ("degree_and_noise", {"Noise": 0, "True curve": "parabola"}, "ŷ = −0.9 + 1.8x²"),
+        ("bias_and_variance", {"Degree": 0, "Noise": 1, "Points": 20}, "variance 0.050"),
+        (
+            "gauss_newton_steps",
+            {"Try": "a wrong valley", "Damping": True, "Steps": 15},
+            "Converged",
+        ),
+        ("gauss_newton_steps", {"Try": "a bad start", "Steps": 15}, "off the map"),
+        ("derivation", {"Model": "a*exp(b*x)"}, "not linear in b"),
+        ("choose_predictors", {"x2": True, "x4": True}, "MSE = 5.33:  number 1 of 16"),
+        ("humidity_window", {}, "96.6%"),
+        ("humidity_window", {"Rows in the window": 19735}, "48.3%"),
+        ("epidemic", {}, "12,627"),
+        ("epidemic", {"Days ahead": 50}, "−3,778,658"),
+    ],
+)
+def test_what_they_say(name, settings, expected):
+    if name in NEED_DOWNLOADS:
+        shared("data/download")
+    made = getattr(cl.explore, name)()
+    made.set(settings)
+    assert expected in words(made)
+
+
+def test_the_demo_has_every_explorer():
+    assert [make.__name__ for make in TITLES.values()] == cl.explore.__all__
+
+
+def test_a_slow_update_shows_progress_and_stops():
+    ex, told = cl.Explorer("A test"), threading.Event()
+    slow = ex.tick("Slow")
+    ex.live.observe(lambda change: "Searching" in change.new and told.set(), "frame")
+
+    def update():
+        while slow.value:
+            progress.get()("Searching")
+        return "done"
+
+    ex.start(update).set({"Slow": True})
+    assert told.wait(60)
+    (stop,) = [
+        w for w in ex.panel.children if isinstance(w, widgets.Button) and w.description == "Stop"
+    ]
+    stop.click()
+    assert "Stopped" in ex.problem
+    ex.reset()
+    assert words(ex) == '["done"]'
+
+
+def test_the_documented_example():
+    page = (Path(__file__).parents[1] / "docs/your-own-explorer.md").read_text("utf-8")
+    code, names = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], {}
+    exec(code, names)
+    before = json.loads(names["ex"].live.frame)["shapes"]
+    names["ex"].set({"Window": 1})
+    assert "0.00" in words(names["ex"]) and json.loads(names["ex"].live.frame)["shapes"] != before
