@@ -41,8 +41,8 @@ SOURCES = {
         {"x": "none", "y": "none"},
     ),
     "co2": Source(
-        "Monthly means of CO₂ at Mauna Loa, 1958 to 2001, dated mid-month. Empty months are absent.",
-        "C. D. Keeling and T. P. Whorf, Scripps, from the weekly series in statsmodels; public domain",
+        "Monthly means of CO₂ at Mauna Loa, 1958 to 2001, dated mid-month. A few are absent.",
+        "C. D. Keeling and T. P. Whorf, Scripps, via statsmodels; public domain",
         {"year": "year", "co2_ppm": "ppm"},
     ),
     "cement": Source(
@@ -123,7 +123,8 @@ def _fetch(source: Source) -> Path:
 
     folder = Path(os.environ.get("CURVELAB_DATA") or pooch.os_cache("curvelab")).expanduser()
     path = folder / source.url.rsplit("/", 1)[1]
-    remedy = f"Download {source.url} and save it as {path}, or set CURVELAB_DATA to a folder that holds it."
+    remedy = f"Download {source.url} and save it as {path}, "
+    remedy += "or set CURVELAB_DATA to a folder that holds it."
     if path.exists():  # it may be someone's own file, so it is never replaced
         if pooch.file_hash(str(path)) != source.sha256:
             raise DownloadError(f"{path} has the wrong checksum. Move it away. {remedy}")

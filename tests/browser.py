@@ -104,7 +104,8 @@ class Lab:
             page.set_default_timeout(90_000)
             page.goto(f"{self.url}/lab/workspaces/w{self.count}/tree/{name}?token={self.token}")
             page.wait_for_function(
-                "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
+                "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status"
+                " == 'idle'"
             )
             command(page, "notebook:run-all-cells")
             try:

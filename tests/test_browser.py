@@ -13,7 +13,7 @@ from curvelab.demo import TITLES
 from tests import browser
 from tests.browser import FIGURE, centre, command, slider
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 def readout(scope):
@@ -62,7 +62,9 @@ def test_touch_and_keyboard(lab):
 
 def test_sliders_act_during_a_drag_and_explain_the_impossible(lab):
     with lab.explorer("degree_and_noise()") as page:
-        page.get_by_label("True curve").select_option(label="parabola")
+        for key in ("b", "ArrowUp", "ArrowUp"):  # to bump, then back two; b must not add a cell
+            page.get_by_label("True curve", exact=True).press(key)
+        assert page.locator(".jp-Cell").count() == 1
         for name in ("Noise", "Points"):
             x, y = centre(slider(page, name))
             page.mouse.move(x, y)
@@ -87,7 +89,11 @@ def test_the_fit_button_leaves_the_sliders_at_the_fit(lab):
 
 def test_two_on_a_page_and_a_rerun_leaks_nothing(lab):
     make = "cl.explore.worked_example()"
-    count = "import gc, ipywidgets\ngc.collect()\nprint('open widgets', sum(isinstance(o, ipywidgets.Widget) and o.comm is not None for o in gc.get_objects()))"
+    count = (
+        "import gc, ipywidgets\n"
+        "widgets = (o for o in gc.get_objects() if issubclass(type(o), ipywidgets.Widget))\n"
+        "print('open widgets', sum(w.comm is not None for w in widgets))"
+    )
     with lab.open(lab.write("import curvelab as cl", make, make, count), size=(1280, 1600)) as page:
         counted = page.locator(".jp-OutputArea-output", has_text="open widgets")
         before = counted.inner_text()
@@ -107,7 +113,7 @@ def test_the_dark_theme(lab):
     with lab.explorer("first_fit()") as page:
         command(page, "apputils:change-theme", theme="JupyterLab Dark")
         try:
-            page.wait_for_selector("body[data-jp-theme-light=false]")
+            page.wait_for_selector("body[data-jp-theme-light=false]", state="attached")
             page.wait_for_selector("#jupyterlab-splash", state="detached")
             pixels = imread(io.BytesIO(page.locator(".curvelab-stage").screenshot()))[..., :3].mean(
                 axis=2
@@ -115,7 +121,7 @@ def test_the_dark_theme(lab):
             assert pixels.mean() < 0.2 and pixels.max() > 0.8
         finally:
             command(page, "apputils:change-theme", theme="JupyterLab Light")
-            page.wait_for_selector("body[data-jp-theme-light=true]")
+            page.wait_for_selector("body[data-jp-theme-light=true]", state="attached")
 
 
 def test_every_explorer_fits_the_window_beside_its_controls(lab, downloads):
@@ -141,9 +147,10 @@ def test_every_explorer_fits_the_window_beside_its_controls(lab, downloads):
 def test_the_first_lesson_runs_live(lab):
     with lab.open(lessons.paths()[0].name) as page:
         page.evaluate("jupyterapp.shell.currentWidget.content.scrollToItem(1)")
+        before = readout(page).inner_text()
         point(page, 7).press("Shift+ArrowDown")
         expect(point(page, 7)).to_have_attribute("aria-valuetext", "9, 7")
-        expect(readout(page)).not_to_contain_text("0.702x")
+        expect(readout(page)).not_to_have_text(before)
 
 
 def test_from_a_semicolon_file_to_the_downloaded_result(lab, tmp_path):

@@ -34,6 +34,13 @@ def test_each_wrong_answer_gets_its_own_hint(name):
         *[("02-linear", a) for a in ("c and a", ["A", "C"], "AC")],
         *[("03-solve", a) for a in ("1, 3/2", np.array([1, 1.5]), {"b": 1.5, "a": 1})],
         ("03-r2", 0.83),
+        ("02-derivative", "2ax^2 - 2xy"),
+        ("06-jacobian", "-Axe^(-kx)"),
+        ("02-origin", "Sxy/Sxx"),
+        ("00-formula", "-2X + 5"),
+        ("10-odds", "75%"),
+        ("08-predict", 46),
+        ("08-shape", "4x4"),
     ],
 )
 def test_equivalent_answers(name, answer):

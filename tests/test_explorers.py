@@ -62,6 +62,17 @@ def test_any_settings_give_a_picture_or_an_explanation(explorer):
         assert words(explorer) == first
 
 
+def test_sliders_and_points_leave_the_axes_alone(explorer):
+    rng, background = np.random.default_rng(1), explorer.live.background
+    explorer._repr_mimebundle_()
+    for name, control in explorer.controls.items():
+        if hasattr(control, "min") or hasattr(control, "ax"):
+            explorer.set({name: any_value(control, rng)})
+    explorer.set({})
+    explorer.wait()
+    assert explorer.live.background == background
+
+
 def test_scenes_reveal_a_change(explorer):
     assert 2 <= len(explorer.scenes) <= 3
     for scene in explorer.scenes:

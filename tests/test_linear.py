@@ -254,3 +254,11 @@ def test_weighted_polynomial_over_many_decades():
 def test_durations_are_days_and_say_so():
     fit = cl.fit(pd.to_timedelta(X, unit="h"), Y)
     assert fit.params["a"] == close(28.8) and "x is in days" in repr(fit)
+
+
+def test_the_forecast_errors_that_lesson_11_quotes(downloads):
+    house = cl.datasets.load("appliances")
+    models = {"b0 + b1*T1 + b2*T_out^2 + b3*Press_mm_hg^3": 3.924, None: 2.853, "c": 4.135}
+    for model, mae in models.items():
+        fit = cl.fit(house[FIVE], house["RH_1"], model)
+        assert fit.held_out(split=14801).mae == approx(mae, abs=5e-4)

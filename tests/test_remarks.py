@@ -10,8 +10,8 @@ from benchmarks.remarks import false_alarms
     [
         ("I", [], ""),
         ("II", ["pattern"], "pattern"),
-        ("III", ["point"], "row 2 is an outlier"),
-        ("IV", ["point"], "dominates: row 7"),
+        ("III", ["point"], "Point 3 (y = 12.74) is an outlier"),
+        ("IV", ["point"], "Point 8 (y = 12.5) dominates"),
     ],
 )
 def test_anscombe(name, kinds, words):

@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 
 import curvelab as cl
+from curvelab.explore.lab.workbench import SAVES
 
 NASTY = ['=cmd|"x"', r"<script>$\oops$ it's 100%_&"]
 
@@ -54,18 +55,11 @@ def test_the_code_reproduces_the_results(bench, tmp_path, monkeypatch, uploaded)
             "Error bars": "err",
             "Kept": ("degree 2",),
             "Or type a formula": "A*exp(-x/tau)",
-            "Rows left out": "6-7",
+            "Points left out": "6-7",
         },
     )
     assert "9 of 12 rows used; 1 with gaps, 2 left out" in said
-    for kind in (
-        "Code (Python)",
-        "Results (CSV)",
-        "Results (LaTeX)",
-        "Figure (PNG)",
-        "Figure (SVG)",
-        "Figure (PDF)",
-    ):
+    for kind in SAVES.values():
         do(bench, {"Save": kind})
     names = {}
     exec(bench.saved["py"].decode(), names)
@@ -80,6 +74,7 @@ def test_the_code_reproduces_the_results(bench, tmp_path, monkeypatch, uploaded)
         }
         assert {k: exported[k] for k in again} == approx(again, rel=1e-7)
     assert names["fit"].params == approx({"A": 5, "tau": 4}, rel=0.01)
+    assert rows[0]["left out"] == "points 6-7" and b"left out & 6-7" in bench.saved["tex"]
     assert rows[0]["x"] == "'" + NASTY[0]
     assert (
         rb"\textless{}script\textgreater{}\$\textbackslash{}oops\$ it's 100\%\_\&"
@@ -97,7 +92,7 @@ def test_an_ambiguous_file_is_settled_by_an_option(bench):
 
 def test_dates_with_the_first_row_left_out(bench):
     do(bench, {"Paste": "day,mass\n2024-01-30,99\n2024-01-31,80\n2024-02-02,79\n2024-02-04,78\n"})
-    assert "days from 2024-01-31" in do(bench, {"Rows left out": "1"})
+    assert "days from 2024-01-31" in do(bench, {"Points left out": "1"})
     assert bench.results[0].fit.params == approx({"a": -0.5, "b": 80})
     assert bench.view.curves[0].get_ydata()[[0, -1]] == approx([80.5, 78])
 
@@ -119,3 +114,13 @@ def test_a_large_table_is_thinned_only_in_the_picture(bench):
     assert list(bench.results[0].fit.params.values()) == approx(np.polyfit(x, y, 1))
     assert len(bench.view.dots.get_xdata()) <= 1500
     assert "of 100,000 points are drawn" in bench.view.bottom.get_title("right")
+
+
+def test_correcting_a_table_keeps_the_choices(bench):
+    table = "u,v,w\n1,9,3\n2,9,4\n3,9,5\n4,9,6\n5,9,8\n6,9,{}\n"
+    do(bench, {"Model": "exponential", "Kept": ("line",)})
+    assert "y = a·x + b" in do(bench, {"Paste": table.format(0)})  # the sample's models are gone
+    do(bench, {"y": "w", "Points left out": "6"})
+    assert "a = 1.20 ± 0.12" in do(bench, {"Paste": table.format(1)})
+    said = do(bench, {"Model": "degree 9"})
+    assert "10 parameters" in said and "5 of 6 rows used" in said

@@ -2,15 +2,16 @@
 
 import html
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import sympy as sp
 
-from curvelab.course.exercises import EXERCISES, Exercise
+from curvelab.course.exercises import EXERCISES, ROUNDED, Exercise
 from curvelab.errors import InputError, listing
-from curvelab.maths.formula import parse
+from curvelab.maths.formula import FUNCTIONS, parse
 
 LOOKS = {"right": ("✓", "#009E73"), "wrong": ("✗", "#E69F00"), "unanswered": ("○", "#888888")}
 
@@ -35,61 +36,114 @@ def check(name: str, answer: Any = ...) -> Verdict:
     """Any equivalent number or expression will do: 1.2, "6/5" and sympy's 6/5 are all the same."""
     if name not in EXERCISES:
         raise InputError(f"There is no exercise {name!r}. Put back the name that the lesson had.")
-    return judge(EXERCISES[name], answer)
+    return judge(EXERCISES[name], answer, "Have another go; there is a hint just below.")
 
 
-def judge(exercise: Exercise, answer: Any) -> Verdict:
+def judge(exercise: Exercise, answer: Any, advice: str) -> Verdict:
     parts = answer if isinstance(answer, (tuple, list)) else [answer]
     if any(part is ... or part is None for part in parts):
         return Verdict("unanswered", "Not answered yet. Replace the dots, and run the cell again.")
     try:
-        if _same(answer, exercise.right, exercise.tolerance):
-            return Verdict("right", f"Right. {exercise.moral}".strip())
-        for mistake, hint in exercise.mistakes.items():
-            if _same(answer, mistake, exercise.tolerance):
-                return Verdict("wrong", f"Not yet. {hint}")
-        if _same(answer, exercise.right, 0.03):
-            return Verdict(
-                "wrong", "Close, but not quite. Check the working, and keep more digits."
-            )
+        given = _read(_respelled(answer, exercise), exercise.right)
     except InputError as error:
         return Verdict("wrong", str(error))
-    return Verdict("wrong", "Not yet. Have another go; there is a hint just below.")
+    right = _read(exercise.right, exercise.right)
+    if _same(given, right, exercise.tolerance):
+        return Verdict("right", f"Right. {exercise.moral}".strip())
+    for mistake, hint in exercise.mistakes.items():
+        if _same(given, _read(mistake, exercise.right), exercise.tolerance):
+            return Verdict("wrong", f"Not yet. {hint}")
+    if _same(given[::-1], right, exercise.tolerance):
+        return Verdict("wrong", "Not yet. The values are right, but in the reverse order.")
+    wrong = [
+        k for k, pair in enumerate(zip(given, right)) if not _same(pair[:1], pair[1:], ROUNDED)
+    ]
+    if isinstance(exercise.right, tuple) and len(wrong) == 1:
+        return Verdict("wrong", f"Nearly. Only value number {wrong[0] + 1} is off.")
+    if _same(given, right, 0.03):
+        return Verdict("wrong", "Close, but not quite. Check the working, and keep more digits.")
+    return Verdict("wrong", f"Not yet. {advice}")
 
 
-def _same(answer: Any, target: Any, tolerance: float) -> bool:
-    if isinstance(target, frozenset):  # names or letters, in any order and either case
-        words = (
-            answer
-            if isinstance(answer, str) or not np.iterable(answer)
-            else " ".join(map(str, answer))
+def _respelled(answer: Any, exercise: Exercise) -> Any:
+    """The exercise's letters are known, so here `ax` can safely mean a*x, and `Sxy` S_xy."""
+    if not (isinstance(answer, str) and isinstance(exercise.right, str)):
+        return answer
+    names = {n for formula in (exercise.right, *exercise.mistakes) for n in _names(formula)}
+    if not names:
+        return answer
+    known = {name.replace("_", "").lower(): name for name in names}
+    known |= {name: name for name in (*FUNCTIONS, "e", "pi")}
+    words = "|".join(sorted(known, key=len, reverse=True))
+
+    def split(run: re.Match[str]) -> str:
+        plain = run[0].replace("_", "").lower()
+        if not re.fullmatch(f"({words})+", plain):
+            raise InputError(
+                f"This formula should use only {listing(sorted(names))}, not {run[0]}."
+            )
+        return " ".join(known[word] for word in re.findall(words, plain))
+
+    return re.sub(r"[A-Za-z][A-Za-z_]*", split, answer.rpartition("=")[2])
+
+
+def _names(formula: Any) -> list[str]:
+    return parse(formula)[1] if isinstance(formula, str) else []
+
+
+def _read(answer: Any, like: Any) -> list[Any]:
+    """The answer as a list of what `like` holds: sorted names, or expressions."""
+    several = np.iterable(answer) or isinstance(answer, sp.MatrixBase)
+    if isinstance(like, frozenset):
+        typed = (
+            " ".join(map(str, answer)) if several and not isinstance(answer, str) else str(answer)
         )
-        return set(re.findall(r"[a-z]\d*", re.sub(r"\band\b", "", str(words).lower()))) == target
-    if isinstance(target, tuple):
-        items = answer.strip("()[] ").split(",") if isinstance(answer, str) else answer
-        items = (
-            list(map(items.get, sorted(items, key=str)) if isinstance(items, dict) else items)
-            if np.iterable(items) or isinstance(items, sp.MatrixBase)
-            else []
-        )
-        if len(items) != len(target):
-            raise InputError(f"The answer should be {len(target)} values, separated by commas.")
-        return all(_same(item, part, tolerance) for item, part in zip(items, target))
-    given, wanted = _expression(answer), _expression(target)
+        words = [word for word in re.findall(r"\w+", typed.lower()) if word != "and"]
+        if not words or not all(re.fullmatch(r"[a-d]+|(x\d)+", word) for word in words):
+            kind = (
+                'letters, as in "A" or "A, B"' if min(like).isalpha() else 'names, as in "x1, x3"'
+            )
+            raise InputError(f"Give only the {kind}.")
+        return sorted(set(re.findall(r"[a-d]|x\d", " ".join(words))))
+    if not isinstance(like, tuple):
+        items = [answer]
+    elif isinstance(answer, str):
+        items = re.split(r"[,;]|(?<=\d) ?[x×] ?(?=\d)", answer.strip("()[] "))
+    elif isinstance(answer, dict):
+        items = [answer[key] for key in sorted(answer, key=str)]
+    else:
+        items = list(answer) if several else []
+    wanted = like if isinstance(like, tuple) else (like,)
+    if len(items) != len(wanted):
+        raise InputError(f"The answer should be {len(wanted)} values, separated by commas.")
+    values = [_expression(item) for item in items]
+    names = sorted(str(name) for value in values for name in value.free_symbols)
+    if names and _expression(wanted[0]).is_number:
+        raise InputError(f"The answer should be a plain number, without {listing(names)}.")
+    return values
+
+
+def _same(given: Sequence[Any], wanted: Sequence[Any], tolerance: float) -> bool:
+    if isinstance(wanted[0], str):
+        return given == wanted
+    return all(_equal(a, b, tolerance) for a, b in zip(given, wanted))
+
+
+def _equal(given: sp.Expr, wanted: sp.Expr, tolerance: float) -> bool:
+    """Two formulas that agree at several arbitrary points are the same formula."""
     names = sorted(given.free_symbols | wanted.free_symbols, key=str)
-    if wanted.is_number and names:
-        raise InputError(f"The answer should be a number, but this holds {listing(names)}.")
-    # Two formulas that agree at several arbitrary points are the same formula.
     for values in np.random.default_rng(0).uniform(0.5, 2, (4, len(names))):
         a, b = (e.evalf(subs=dict(zip(names, values))) for e in (given, wanted))
-        if not (a.is_real and abs(a - b) <= tolerance * abs(b) + 1e-9):
+        # Where an answer has to be rounded, two correct figures are enough.
+        rounded = float(f"{float(b):.2g}") if tolerance >= ROUNDED else b
+        if not a.is_real or min(abs(a - b) - tolerance * abs(b), abs(a - rounded)) > 1e-9:
             return False
     return True
 
 
 def _expression(value: Any) -> sp.Expr:
     if isinstance(value, str):
-        return parse(value)[0]
+        return parse(re.sub(r"%\s*$", "/100", value))[0]
     if isinstance(value, sp.Expr) and not isinstance(value, sp.MatrixBase):
         return value.doit().xreplace({s: sp.Symbol(str(s)) for s in value.free_symbols})
     try:

@@ -79,7 +79,7 @@ EXERCISES = {
     "02-origin": Exercise(
         "S_xy/S_xx",
         {
-            "S_y/S_x": "That makes the residuals add up to zero, but here each is multiplied by its x.",
+            "S_y/S_x": "That makes the residuals sum to zero, but here each is weighted by its x.",
             "S_xx/S_xy": "That is upside down.",
             "S_xy/S_x^2": "Σx² is the sum of the squares, Sxx, not the square of the sum.",
         },
@@ -130,6 +130,7 @@ EXERCISES = {
     "03-r2": Exercise(
         "5/6",
         {
+            83.33: "Give it as a fraction of 1.",
             "1/6": "That is SSE/SST, the share left unexplained.",
             "41/42": "SST measures each y from the mean, not from zero.",
         },
@@ -189,7 +190,7 @@ EXERCISES = {
         2,
         {
             9: "That has the lowest training error, as the highest degree always does.",
-            4: "Look at its held-out error. Give the degree, not the error.",
+            4: "Degree 4 has a held-out error of 7. If you meant the error 4, give its degree.",
             1: "Simple is good, but another degree predicts better.",
         },
     ),
@@ -389,16 +390,17 @@ EXERCISES = {
     ),
     "12-agree": Exercise(
         0.68,
-        {0.033: "That is the difference in m/s². Divide it by the standard error."},
+        {
+            -0.68: "Give its size, without the sign.",
+            0.033: "That is the difference in m/s². Divide it by the standard error.",
+        },
         "The two agree.",
-        0.1,
+        0.13,
     ),
     "12-outlier": Exercise(
         pick("C"),
         {
-            pick(
-                "A"
-            ): "It might be the most interesting point that you have, and the reader would never know.",
+            pick("A"): "It might be the most interesting point of all, and no reader would know.",
             pick("B"): "That is overfitting: the whole curve would suffer for one point.",
         },
     ),

@@ -73,11 +73,7 @@ class Practice:
             right[::-1]: "Those are swapped: a is the slope, and b the intercept.",
             (right[0], -right[1]): "The slope is right. Check the sign of b.",
         }
-        verdict = judge(Exercise(right, slips), (a, b))
-        return Verdict(
-            verdict.status,
-            verdict.message.replace("there is a hint just below", "check your sums first"),
-        )
+        return judge(Exercise(right, slips), (a, b), "Check your four sums first.")
 
     def __repr__(self) -> str:
         return f"Fit ŷ = ax + b to {self.points}."

@@ -34,7 +34,8 @@ def _question(number: int, problem: Practice) -> str:
 
 
 def _answer(number: int, problem: Practice) -> str:
-    return f"<article><p><b>{number}.</b> {problem.points}<br>{'<br>'.join(problem.working)}</p></article>"
+    lines = "<br>".join([problem.points, *problem.working])
+    return f"<article><p><b>{number}.</b> {lines}</p></article>"
 
 
 def write_worksheet(folder: Path, students: int, problems: int, seed: int) -> list[Path]:
@@ -56,7 +57,7 @@ def write_worksheet(folder: Path, students: int, problems: int, seed: int) -> li
         )
         sheets.append(
             f"<section><h1>Least squares by hand: {title}</h1><p>Name: {'_' * 40}</p>"
-            "<p>For each set of points, fill in the table, write the two normal equations, and solve "
+            "<p>For each problem, fill in the table, write the two normal equations, and solve "
             "them for the line ŷ = ax + b. Then find T, the sum of squared residuals.</p>"
             f"{''.join(_question(*item) for item in own)}</section>"
         )

@@ -57,7 +57,8 @@ def anscombe() -> Explorer:
         band.set_xy(draw.outline(grid, *fit.interval(grid)))
         misses.set_data(*draw.sticks(x, 0, fit.residuals))
         dots.set_data(x, fit.residuals)
-        numbers = f"{text.line(*fit.solution.theta)},  slope {text.parameters(fit)['a']},  R² = {text.number(fit.r2, 2)}"
-        return [numbers, *remarks(fit, np.arange(1, len(x) + 1)).values()]
+        slope, r2 = text.parameters(fit)["a"], text.number(fit.r2, 2)
+        line = f"{text.line(*fit.solution.theta)},  slope {slope},  R² = {r2}"
+        return [line, *remarks(fit).values()]
 
     return ex.start(update, SCENES)

@@ -51,7 +51,7 @@ def best_line() -> Explorer:
 
     def from_grips() -> None:
         if not np.allclose(grips.value[:, 1], np.polyval(line.value[0], GRIPS)):
-            line.value = np.polyfit(GRIPS, grips.value[:, 1], 1)
+            line.value = np.polyfit(GRIPS, grips.value[:, 1], 1).round(12)
 
     def from_map() -> None:
         grips.value = np.c_[GRIPS, np.polyval(line.value[0], GRIPS)]

@@ -32,9 +32,7 @@ SCENES = [
 
 def bias_and_variance() -> Explorer:
     """Fits to many samples at once."""
-    ex = Explorer(
-        "Polynomials fitted to fifteen simulated samples, their long-run average, and the true curve."
-    )
+    ex = Explorer("Fits to fifteen simulated samples, their long-run average, and the true curve.")
     ax = draw.axes("x", "y (simulated)", ex.figure.subplots(), xlim=(-1, 1), ylim=(-2.4, 2.4))
     each = draw.curve(ax, linewidth=0.8, alpha=0.4, zorder=2, label="one sample's fit")
     mean, truth = (
@@ -42,7 +40,7 @@ def bias_and_variance() -> Explorer:
         draw.truth(ax, zorder=5, label="truth"),
     )
     draw.legend(ax, above=True)
-    degree, noise = ex.slider("Degree", 1, 0, TOP_DEGREE), ex.slider("Noise", 0.4, 0, 1, 0.01)
+    degree, noise = ex.slider("Degree", 1, 0, TOP_DEGREE), ex.slider("Noise", 0.3, 0, 1, 0.01)
     count, shape = ex.slider("Points", 20, 3, MOST_POINTS), ex.choice("True curve", TRUTHS)
     seed = ex.new_sample_button()
 
@@ -61,6 +59,7 @@ def bias_and_variance() -> Explorer:
         mean.set_data(GRID, average)
         bias2 = np.mean((average - f(GRID)) ** 2)
         variance = noise.value**2 * np.mean(np.sum(to_curve**2, axis=1))
-        return f"Averaged along x:  bias² {bias2:.3f} + variance {variance:.3f} = {bias2 + variance:.3f}"
+        total = bias2 + variance
+        return f"Averaged along x:  bias² {bias2:.3f} + variance {variance:.3f} = {total:.3f}"
 
     return ex.start(update, SCENES)

@@ -17,7 +17,7 @@ SCENES = [
     Scene(
         "One more predictor",
         "We are about to add x3. Will R² go up or down? And the MSE?",
-        "R² rises, as it must. The MSE rises too: x3 does not earn its degree of freedom.",
+        "R² rises a little; it can never fall. The MSE rises too: x3 does not earn its place.",
         {"x1": True, "x2": True, "x4": True},
         {"x3": True},
     ),

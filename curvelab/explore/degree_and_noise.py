@@ -18,8 +18,8 @@ TOP_ERROR = 1.2
 SCENES = [
     Scene(
         "Degree 14 goes wild",
-        "Degree 14 can pass through all 15 points. Will it predict new points better than this cubic?",
-        "Its training error is zero, and its error on new points is far worse. It has fitted the noise.",
+        "Degree 14 can pass through all 15 points. Will it predict better than this cubic?",
+        "Its training error is zero, and its held-out error is huge. It has fitted the noise.",
         {"Points": 15},
         {"Degree": 14},
     ),
@@ -33,7 +33,7 @@ SCENES = [
     Scene(
         "No noise",
         "If the noise were zero, would a high degree still do harm?",
-        "Not on this smooth curve. Overfitting needs noise to fit.",
+        "Not on this gentle wave. But try the bump: Runge's swings need no noise.",
         {"Points": 15, "Degree": 12},
         {"Noise": 0},
     ),
@@ -51,7 +51,7 @@ def degree_and_noise() -> Explorer:
     main = draw.axes("", "y (simulated)", panes["F"], xlim=(-1.04, 1.04), ylim=(-2.6, 2.6))
     below = draw.axes("x", "residual", panes["R"], xlim=(-1.04, 1.04), ylim=(-1.6, 1.6))
     side = draw.axes(
-        "degree", "root-mean-square error", panes["E"], xlim=(-0.5, 15.5), ylim=(0, TOP_ERROR)
+        "degree", "error (root mean square)", panes["E"], xlim=(-0.5, 15.5), ylim=(0, TOP_ERROR)
     )
     main.tick_params(labelbottom=False)
     below.axhline(0, color=draw.RED, linewidth=1)
@@ -66,6 +66,7 @@ def degree_and_noise() -> Explorer:
     draw.legend(main, above=True)
     draw.legend(side, above=True, ncols=2, handlelength=1.3, handletextpad=0.4, columnspacing=0.7)
     ex.figure.align_ylabels()
+    ex.figure.set_layout_engine("constrained", wspace=0.06)
 
     degree, noise = ex.slider("Degree", 3, 0, TOP_DEGREE), ex.slider("Noise", 0.3, 0, 1, 0.01)
     count, shape = ex.slider("Points", 20, 3, MOST_POINTS), ex.choice("True curve", TRUTHS)
@@ -89,9 +90,10 @@ def degree_and_noise() -> Explorer:
         curve.set_data(GRID, fits.on_grid[:, : d + 1] @ c[: d + 1])
         misses.set_data(*draw.sticks(fits.x, 0, r[:, d]))
         powers = (fits.powers[: d + 1, : d + 1] @ c[: d + 1]).round(8)
+        enough = np.argmax(held_out <= 1.1 * held_out.min() + 1e-3)
         return [
             f"Training error {training[d]:.3f}.  Held-out error {held_out[d]:.3f}, "
-            f"on {len(new_y)} new points; lowest at degree {held_out.round(6).argmin()}.",
+            f"on {len(new_y)} new points; near its lowest by degree {enough}.",
             f"ŷ = {text.polynomial(powers.tolist(), 3 + d // 4)}",
         ]
 

@@ -17,7 +17,6 @@ from curvelab.pictures import draw
 
 MODELS = [
     "a*x + b",
-    "a*x",
     "c",
     "a*x^2 + b*x + c",
     "a*sin(x) + b*cos(x)",

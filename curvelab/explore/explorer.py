@@ -185,7 +185,8 @@ class Explorer(widgets.HBox):
             return
         try:
             with self.quietly():
-                said, self.problem = self._update() or [], ""
+                self.problem = ""  # an update may set this, to show it beside its text
+                said = self._update() or []
         except InputError as error:
             said, self.problem = [], str(error)
         except Exception as error:

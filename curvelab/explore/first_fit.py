@@ -7,12 +7,12 @@ from curvelab.maths.estimate import Estimate
 from curvelab.maths.problem import pose
 from curvelab.pictures import draw, text
 
-POINTS = [(1, 2), (2, 3.5), (3.5, 3), (5, 5), (6, 6.5), (7.5, 6), (9, 8)]
+POINTS = [(1, 1.5), (2, 4), (3.5, 4.8), (5, 4.2), (6, 5.2), (7.5, 5.2), (9, 8)]
 SCENES = [
     Scene(
         "One outlier",
         "The last point is about to drop to the floor. How far will the line follow it?",
-        "One point in seven takes away most of the slope. Large misses count for a great deal.",
+        "One point in seven takes away the whole slope. Large misses count for a great deal.",
         reveal={"Point": [*POINTS[:-1], (9, 0.5)]},
     ),
     Scene(
@@ -37,6 +37,8 @@ def first_fit() -> Explorer:
         fit = Estimate(pose(x, y, degree=degrees[shape.value]))
         curve.set_data(grid, fit(grid))
         misses.set_data(*draw.sticks(x, y, fit.fitted))
-        return f"Best {shape.value}:  ŷ = {text.polynomial(fit.solution.theta.round(10).tolist())}"
+        b = fit.solution.theta.round(10).tolist()
+        equation = text.line(b[1], b[0]) if len(b) == 2 else f"ŷ = {text.polynomial(b)}"
+        return f"Best {shape.value}:  {equation}"
 
     return ex.start(update, SCENES)

@@ -22,14 +22,14 @@ CENSUS_SCENES = [
         "Which would you trust?",
         "It is 1940. Which model will come closest to the count of 2020?",
         "None comes close, and the one with the best R² does worst.",
-        {"Show what came next": False},
-        {"Show what came next": True},
+        reveal={"Show what came next": True},
     ),
     Scene(
         "Ten more years",
         "One more census arrives. Which forecast will change the most?",
         "The polynomial's. Its far end hangs on the last few points.",
-        reveal={"Last census seen": 1950},
+        {"Show what came next": True},
+        {"Last census seen": 1950},
     ),
 ]
 EPIDEMIC_SCENES = [
@@ -37,14 +37,14 @@ EPIDEMIC_SCENES = [
         "A week ahead",
         "All three models follow the first 42 days. Which is closest on day 48?",
         "The polynomial is 12% low. Over a few days, it does respectably.",
-        {"Show what came next": False},
-        {"Show what came next": True},
+        reveal={"Show what came next": True},
     ),
     Scene(
         "Fifty days ahead",
         "The same three fits. What does the polynomial say for day 92?",
         "Minus 3.8 million cases. A polynomial knows nothing about epidemics.",
-        reveal={"Days ahead": 50},
+        {"Show what came next": True},
+        {"Days ahead": 50, "Vertical axis up to": "220,000"},
     ),
 ]
 
@@ -56,6 +56,7 @@ def _forecaster(
     y: Array,
     models: Mapping[str, dict[str, Any]],
     show: Callable[[float], str],
+    prefix: str = "",
 ) -> Callable[[int, int], Readout]:
     """Draws on `ax`. Returns a function of the last x seen and the x to forecast."""
     seen, unseen = (
@@ -67,7 +68,7 @@ def _forecaster(
     }
     marker, grid = draw.residuals(ax), np.linspace(*ax.get_xlim(), 200)
     draw.legend(ax, above=True, ncols=5, handletextpad=0.4)
-    reveal = ex.tick("Show what came next", True)
+    reveal = ex.tick("Show what came next")
     problems = {name: pose(x, y, **arguments) for name, arguments in models.items()}
     latest: dict[str, Array] = {}
 
@@ -86,7 +87,7 @@ def _forecaster(
         seen.set_data(x[x <= last], y[x <= last])
         unseen.set(data=(x[x > last], y[x > last]), visible=reveal.value)
         marker.set_data([target, target], ax.get_ylim())
-        rows = [["", "R² on what it saw", f"forecast for {target}"]]
+        rows = [["", "R² on what it saw", f"forecast for {prefix}{target}"]]
         for name, curve in curves.items():
             fit = fitted(name, last)
             curve.set_data(grid, fit(grid) if fit else grid * np.nan)
@@ -144,12 +145,12 @@ def epidemic() -> Explorer:
     }
     zoom = ex.choice("Vertical axis up to", ["25,000", "220,000"])
     x, y = cases["day"].to_numpy(), cases["confirmed"].to_numpy()
-    forecast = _forecaster(ex, ax, x, y, models, lambda v: f"{v:,.0f}".replace("-", "−"))
+    forecast = _forecaster(ex, ax, x, y, models, lambda v: f"{v:,.0f}".replace("-", "−"), "day ")
 
     def update() -> Readout:
         top = int(zoom.value.replace(",", ""))
         if ax.get_ylim()[1] != top:
             ax.set_ylim(-0.1 * top, top)
-        return forecast(last.value, last.value + ahead.value)
+        return forecast(last.value, min(last.value + ahead.value, len(x)))
 
     return ex.start(update, EPIDEMIC_SCENES)

@@ -42,7 +42,7 @@ def gauss_newton_steps() -> Explorer:
     rng, x = np.random.default_rng(6), np.linspace(0, 6, 25)
     problem = pose(x, 2 * np.sin(2 * x) + rng.normal(0, 0.3, len(x)), "A*sin(w*x)")
     ex = Explorer(
-        "Left: contours of T over frequency w and amplitude A, with the path of Gauss-Newton from a "
+        "Left: contours of T over frequency w and amplitude A, with Gauss-Newton's path from a "
         "start that can be dragged. Right: simulated points, and the curve at the current step.",
         size=(6.4, 3.6),
     )
@@ -56,10 +56,15 @@ def gauss_newton_steps() -> Explorer:
         title="T: darker is lower",
     )
     draw.axes(
-        "x", "y (simulated)", right, xlim=(-0.2, 6.2), ylim=(-3.2, 3.2), title="ŷ = A·sin(w·x)"
+        "x",
+        "y (simulated)",
+        right,
+        xlim=(-0.2, 6.2),
+        ylim=(-3.2, 3.2),
+        title="ŷ = A·sin(w·x); dashed: start",
     )
     w, A = np.meshgrid(np.linspace(0.2, 4, 120), np.linspace(-1.5, 3.2, 60))
-    levels = [0, 4, 10, 20, 32, 42, 47, 49, 52, 60, 80, 120, 400]
+    levels = [0, 5, 15, 30, 45, 53, 55, 56.5, 58, 59.5, 62, 75, 110, 400]
     shades = colormaps["Blues_r"](np.linspace(0.25, 1, len(levels) - 1))
     left.contourf(w, A, problem.loss([A[..., None], w[..., None]]), levels, colors=shades)
     left.grid(False)
@@ -88,7 +93,10 @@ def gauss_newton_steps() -> Explorer:
         first.set_data(grid, problem.model({"x": grid}, path[0]))
         curve.set_data(grid, problem.model({"x": grid}, path[-1]))
         away = "" if 0.2 <= w <= 4 and -1.5 <= A <= 3.2 else "  (off the map)"
-        now = f"Step {k}:  A = {text.number(A)},  w = {text.number(w)},  T = {text.number(run.sse[k])}{away}"
+        values = {"A": A, "w": w, "T": run.sse[k]}
+        now = (
+            f"Step {k}:  " + ",  ".join(f"{n} = {text.number(v)}" for n, v in values.items()) + away
+        )
         return [now, run.verdict if k == len(run.iterates) - 1 else "Raise Steps to go on."]
 
     return ex.start(update, SCENES)

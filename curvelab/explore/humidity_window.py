@@ -5,12 +5,10 @@ import numpy as np
 
 from curvelab import datasets
 from curvelab.explore.explorer import Explorer, Scene
-from curvelab.maths.estimate import Estimate
-from curvelab.maths.problem import pose
 from curvelab.pictures import draw, plots
 
 VARIABLES = ["T1", "T_out", "Press_mm_hg", "RH_out", "Windspeed"]
-LENGTHS = [8, 10, 14, 20, 30, 50, 72, 144, 288, 500, 1008, 2000, 4320, 10000, 19735]
+LENGTHS = [10, 14, 20, 30, 50, 72, 144, 288, 500, 1008, 2000, 4320, 10000, 19735]
 SCENES = [
     Scene(
         "Widen the window",
@@ -21,7 +19,7 @@ SCENES = [
     Scene(
         "Another two hours",
         "Move the short window to a day in March. Will R² stay high?",
-        "It often does, with quite different coefficients.",
+        "It does here, and in many other short windows. That is no law of nature.",
         reveal={"First row": 9000},
     ),
 ]
@@ -59,13 +57,23 @@ def humidity_window() -> Explorer:
         shown = slice(None, None, 1 + length.value // 400)
         place = np.linspace(0, 1, length.value)[shown]
         dots.set(data=(place, y[rows][shown]), markersize=plots.dot_size(len(place)))
-        fit = Estimate(pose({name: columns[name][rows] for name in names}, y[rows]))
-        curve.set_data(place, fit.fitted[shown])
-        r2 = f"{fit.r2:.1%}" if np.isfinite(fit.r2) else "undefined"
-        thinned = f" One row in {shown.step} is drawn." if shown.step > 1 else ""
+        # Over a few rows the hourly weather columns can be dependent. The fitted values are
+        # still well defined, so this projects, where cl.fit would refuse.
+        X = np.column_stack([columns[name][rows] - columns[name][rows].mean() for name in names])
+        centred = y[rows] - y[rows].mean()
+        b, _, rank, _ = np.linalg.lstsq(X, centred, rcond=1e-9)
+        r = centred - X @ b
+        curve.set_data(place, (y[rows] - r)[shown])
+        r2 = f"{1 - r @ r / (centred @ centred):.1%}" if np.ptp(y[rows]) else "undefined"
+        notes = [f"Linear in {', '.join(names)}."]
+        if rank < len(names):
+            notes.append(f"Here only {rank} of them vary independently.")
+        if shown.step > 1:
+            notes.append(f"One row in {shown.step} is drawn.")
+        mse = r @ r / (len(r) - rank - 1)
         return [
-            f"Rows {rows.start:,} to {rows.stop - 1:,}:  R² = {r2},  MSE = {fit.mse:.3g}",
-            f"Linear in {', '.join(names)}.{thinned}",
+            f"Rows {start:,} to {rows.stop - 1:,}:  R² = {r2},  MSE = {mse:.3g}",
+            " ".join(notes),
         ]
 
     return ex.start(update, SCENES)

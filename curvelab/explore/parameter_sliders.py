@@ -110,6 +110,7 @@ def parameter_sliders(x: Any = None, y: Any = None, model: str | None = None) ->
                 f"{k} = {v}" for k, v in text.parameters(fit).items()
             )
         theta = (centres + notches * [s.value for s in sliders])[: len(problem.model.params)]
+        theta[np.abs(theta) < 1e-9 * notches[: len(theta)]] = 0
         values = ",  ".join(
             f"{k} = {text.number(v, 5)}" for k, v in zip(problem.model.names, theta)
         )

@@ -4,7 +4,7 @@ import numpy as np
 
 from curvelab import datasets
 from curvelab.explore.explorer import Explorer, Scene
-from curvelab.pictures import draw
+from curvelab.pictures import draw, text
 from curvelab.pictures.live import Readout
 
 MIXES = {"lasso": 1.0, "ridge": 0.0, "elastic net": 0.5}
@@ -14,13 +14,12 @@ SCENES = [
         "Who goes first?",
         "As the lasso's penalty grows, which of the four coefficients reaches zero last?",
         "x4 holds out longest, though x1 began far larger. On the way, the lasso drops predictors.",
-        {"log₁₀ α": -3},
-        {"log₁₀ α": 1.05},
+        reveal={"log₁₀ α": 1.05},
     ),
     Scene(
         "Ridge lets none go",
         "At this penalty the lasso has dropped x3. What will ridge do with it?",
-        "Ridge shrinks all four and keeps all four. Twins share the work between them.",
+        "Ridge keeps all four. x3 even grows, as similar predictors share the work.",
         {"log₁₀ α": 0},
         {"Penalty": "ridge"},
     ),
@@ -55,7 +54,7 @@ def penalty_paths() -> Explorer:
     curves = [draw.curve(ax, nth=k, label=name) for k, name in enumerate(table)]
     marker, dots = draw.residuals(ax), draw.data(ax, color=draw.INK, zorder=5)
     draw.legend(ax, above=True)
-    kind, strength = ex.choice("Penalty", MIXES), ex.slider("log₁₀ α", -2, -3, 3, 0.05)
+    kind, strength = ex.choice("Penalty", MIXES), ex.slider("log₁₀ α", -3, -3, 3, 0.05)
 
     def update() -> Readout:
         path, k = paths[kind.value], np.abs(LOGS - strength.value).argmin()
@@ -68,7 +67,7 @@ def penalty_paths() -> Explorer:
         return [
             [
                 ["α", *table, "training R²"],
-                [f"{alphas[k]:.3g}", *values, f"{1 - r @ r / (y @ y):z.3f}"],
+                [text.number(alphas[k], 3), *values, f"{1 - r @ r / (y @ y):z.3f}"],
             ]
         ]
 

@@ -19,8 +19,8 @@ SURFACES = {
 LOW, HIGH = np.array([0, 55, 0]), np.array([21, 100, 170])
 # Where each label stands, as fractions of the three axes.
 LABELS = {
-    "wind: 0 → 21 mph": (0.62, -0.2, -0.1),
-    "temperature: 100 ← 55 °F": (-0.22, 0.7, -0.1),
+    "wind: 0 → 21 mph": (0.62, -0.2, -0.3),
+    "temperature: 100 ← 55 °F": (-0.22, 0.7, -0.12),
     "ozone: 0 ↑ 170 ppb": (0, 1, 1.06),
 }
 SCENES = [

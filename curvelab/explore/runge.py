@@ -36,7 +36,7 @@ def runge() -> Explorer:
     grid = np.cos(np.linspace(np.pi, 0, 301))  # finest at the ends, where the swings are
     draw.truth(ax, grid, _bump(grid), label="1/(1 + 25x²)")
     curve, nodes = (
-        draw.curve(ax, nth=1, linestyle="-", label="interpolant"),
+        draw.curve(ax, nth=1, label="interpolant"),
         draw.data(ax, zorder=5, label="nodes"),
     )
     draw.legend(ax, above=True)
@@ -55,7 +55,7 @@ def runge() -> Explorer:
         nodes.set_data(x, _bump(x))
         curve.set_data(at, values)
         errors = np.abs(values - _bump(at))
-        where = abs(at[errors.argmax()])
-        return f"With {n} nodes the largest error is {text.number(errors.max(), 2)}, near x = ±{where:.2f}."
+        worst, where = text.number(errors.max(), 2), abs(at[errors.argmax()])
+        return f"With {n} nodes the largest error is {worst}, where |x| = {where:.2f}."
 
     return ex.start(update, SCENES)

@@ -119,7 +119,7 @@ class Derivation:
 
     @property
     def _decimals(self) -> sp.Matrix:
-        """The solution to many digits, for when sines and logarithms make the exact one unreadable."""
+        """The solution to many digits, for when the exact one is full of sines."""
         system = self._system.evalf(100)
         return system[:, :-1].LUsolve(system[:, -1]).evalf(30)
 

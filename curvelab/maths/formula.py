@@ -201,6 +201,8 @@ class _Parser:
             return sp.E
         if name in FUNCTIONS and name not in ("max", "min"):
             raise InputError(f"{name} needs brackets round its argument, as in {name}(x).")
+        if called and name[1:] in FUNCTIONS:
+            raise InputError(f"{name}(...) is ambiguous. Write {name[0]}*{name[1:]}(...).")
         if called and (name in ("f", "g") or not re.fullmatch(r"[^\W\d]_?\d*", name)):
             raise InputError(
                 f"{name}(...) is not a known function. For a product, write {name}*(...). "

@@ -13,13 +13,11 @@ from curvelab.errors import InputError, listing
 Array = NDArray[Any]
 Columns = dict[str, Array]
 
-DAY = pd.Timedelta(days=1)
-
 
 def as_series(values: Any, name: str) -> pd.Series:
     """One column of anything list-like, with dates recognised as dates."""
     if isinstance(values, np.ma.MaskedArray):
-        values = values.astype(float).filled(np.nan)
+        values = np.ma.filled(values.astype(float), np.nan)
     if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
         values = values.iloc[:, 0]
     if isinstance(values, np.ndarray) and values.shape[1:] == (1,):
@@ -31,7 +29,7 @@ def as_series(values: Any, name: str) -> pd.Series:
     if isinstance(series.dtype, pd.CategoricalDtype):
         series = series.astype(object)
     if isinstance(series.dtype, pd.PeriodDtype):
-        return series.dt.to_timestamp()
+        return pd.Series(series.dt.to_timestamp())
     kind = pd.api.types.infer_dtype(series) if series.dtype.kind == "O" else ""
     if kind == "string" and series.dropna().str.match(r"\d{4}-\d\d-\d\d").all():
         kind = "date"
@@ -64,7 +62,7 @@ def numbers(values: Any, name: str) -> Array:
     if series.dtype.kind == "M":
         raise InputError(f"{name} holds dates, where numbers are needed.")
     if series.dtype.kind == "m":
-        series = series / DAY
+        series = series.dt.total_seconds() / 86400
     if series.dtype.kind in "biuf":
         array = series.to_numpy(dtype=float, na_value=np.nan, copy=True)
     else:
@@ -148,8 +146,8 @@ class Predictors:
             x = x.to_dict()  # one row of a table
         if isinstance(x, (Mapping, pd.DataFrame)):
             given = {k: v for k, v in named_columns(x).items() if k in self.names}
-            if len(self.names) == 1 and not given and np.shape(x)[1:] == (1,):
-                given = {"x": x} if self.names == ("x",) else {}
+            if self.names == ("x",) and len(list(x)) == 1:  # one column, under any name
+                given = {"x": next(iter(named_columns(x).values()))}
         elif len(self.names) == 1:
             given = {self.names[0]: x}
         else:

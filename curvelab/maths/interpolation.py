@@ -66,7 +66,7 @@ class Interpolant:
             found = self._form.roots()
             return found.real[(found.imag == 0) & (found.real >= 0) & (found.real <= self._t[-1])]
         # Bisect between turning points. scipy's roots() goes astray on a nearly flat cubic term.
-        turns = self.derivative()._crossings() if len(self._form.c) > 2 else []
+        turns = self.derivative()._crossings() if len(self._form.c) > 2 else self._t
         marks = np.unique(np.r_[self._t, turns])
         signs = np.sign(self._value(marks))
         change = np.flatnonzero(signs[:-1] * signs[1:] < 0)
@@ -78,7 +78,7 @@ class Interpolant:
         return high
 
     def _rounding(self, t: Array) -> Array:
-        """How far off a value may be: a piece is as large as its ends, a polynomial as all nodes."""
+        """How far off a value may be: judged by the piece's ends, or by all the nodes."""
         sizes = np.abs(self._value(self._t))
         piece = np.searchsorted(self._t, t).clip(1, len(sizes) - 1)
         ends = np.maximum(sizes[piece - 1], sizes[piece])

@@ -177,8 +177,9 @@ def _fault(problem: Problem, theta: Array) -> str:
         )
     if not (_is_stationary(problem, theta) or _is_on_kink(problem, theta)):
         moves = np.abs(step[free]) * lengths
+        drifting = listing(names[moves >= 0.1 * moves.max()])
         return (
-            f"The fit did not converge: {listing(names[moves >= 0.1 * moves.max()])} kept drifting, "
+            f"The fit did not converge: {drifting} kept drifting, "
             "with no best value in sight. The data may lack this shape, or show too little of it. "
             "Try a simpler model, bounds or a start, and subtract any large offset from x."
         )
@@ -189,8 +190,8 @@ def _fault(problem: Problem, theta: Array) -> str:
     if tangled.any():
         columns = f" (The columns are {listing(problem.x)}.)" if len(problem.x) > 1 else ""
         return (
-            f"{listing(names[tangled])} cannot be told apart: a change in one is undone by a change "
-            f"in another. Remove one from the formula, or write a number in its place.{columns}"
+            f"{listing(names[tangled])} cannot be told apart: a change in one is undone by a "
+            f"change in another. Remove one from the formula, or put a number for it.{columns}"
         )
     return ""
 

@@ -1,5 +1,7 @@
 """Plain-language remarks on a fit, made only where the evidence is strong."""
 
+from typing import Any
+
 import numpy as np
 from scipy import special
 
@@ -12,11 +14,11 @@ from curvelab.maths.linear import column_lengths, frame
 RARE = 0.005  # how often each test may speak up when nothing is wrong
 
 
-def remarks(fit: Estimate, rows: Array | None = None) -> dict[str, str]:
-    """Remarks by kind. `rows` are the numbers by which the reader knows the points."""
+def remarks(fit: Estimate, numbers: Array | None = None) -> dict[str, str]:
+    """Remarks by kind. The points count from 1, unless they have other `numbers`."""
     found = {
         "pattern": _pattern(fit),
-        "point": _dominant_point(fit, np.arange(fit.n) if rows is None else rows),
+        "point": _dominant_point(fit, np.arange(1, fit.n + 1) if numbers is None else numbers),
         "parameter": _loose_parameters(fit),
         "chi2": _error_bars(fit),
     }
@@ -50,18 +52,22 @@ def _pattern(fit: Estimate) -> str:
     r = r[np.argsort(x, kind="stable")]
     runs = r[1:] @ r[:-1] / (r @ r) > special.ndtri(1 - RARE) / np.sqrt(fit.n)
     if bent or runs:
-        return "The residuals follow a pattern, so the model misses some of the shape. Try another."
+        return "The residuals follow a pattern, so the model misses some of the shape."
     return ""
 
 
-def _dominant_point(fit: Estimate, rows: Array) -> str:
+def _dominant_point(fit: Estimate, numbers: Array) -> str:
     if not _measurable(fit):
         return ""
     h, r = fit.leverage, fit.residuals * fit.problem.weights
+
+    def name(k: Any) -> str:
+        return f"Point {numbers[k]} (y = {fit.problem.y[k]:.6g})"
+
     k, next_k = np.argsort(-h)[:2]
     if h[k] > 0.95 and h[k] > 3 * h[next_k]:
         return (
-            f"One point dominates: row {rows[k]} lies so far from the rest that the fit must pass "
+            f"{name(k)} dominates: it lies so far from the rest that the fit must pass "
             "close to it, right or wrong. Check it, and measure more points near it."
         )
     # Judge each point by the fit to the others: its studentised residual.
@@ -70,8 +76,8 @@ def _dominant_point(fit: Estimate, rows: Array) -> str:
     t = np.sqrt(own[k] * (fit.dof - 1) / max(r @ r - own[k], 1e-300))
     if 2 * fit.n * special.stdtr(fit.dof - 1, -t) < RARE:
         return (
-            f"One point stands out: row {rows[k]} is an outlier, far from the curve that the "
-            "others follow, and it pulls on the fit. Check it for a slip."
+            f"{name(k)} is an outlier: it lies far from the curve that the others follow, "
+            "and pulls on the fit. Check it for a slip."
         )
     return ""
 

@@ -115,7 +115,11 @@ def band(ax: Axes, corners: Any = None, **style: Any) -> Polygon:
     shape = Polygon(
         np.zeros((1, 2)) if corners is None else corners, animated=corners is None, **look
     )
-    ax.add_patch(shape) if corners is not None else ax.add_artist(shape)
+    if corners is None:
+        ax.add_artist(shape)
+    else:
+        ax.add_patch(shape)
+        ax.autoscale_view()
     return shape
 
 

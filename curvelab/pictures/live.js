@@ -91,7 +91,6 @@ function render({ model, el }) {
   function makeHandle(parent) {
     const node = add(parent, "div");
     set(node, { tabindex: 0, role: "slider", "aria-roledescription": "point, moved by the arrow keys" });
-    set(node, { "data-lm-suppress-shortcuts": true });
     node.onpointerdown = (event) => {
       node.setPointerCapture(event.pointerId);
       node.focus({ preventScroll: true });
@@ -106,7 +105,6 @@ function render({ model, el }) {
     node.onkeydown = (event) => {
       if (!ARROWS[event.key]) return;
       event.preventDefault();
-      event.stopPropagation();
       const stride = event.shiftKey ? 10 : 1;
       move(node, node.point.map((v, k) => v + stride * ARROWS[event.key][k] * node.group.step[k]));
     };
@@ -161,16 +159,23 @@ function render({ model, el }) {
     paint(frame);
   }
 
-  // ipywidgets leaves a slider's handle without a name for screen readers.
-  function nameSlider({ target }) {
-    const label = target.closest?.(".curvelab-explorer .widget-hslider")?.querySelector("label");
-    if (label) set(target, { "aria-label": label.textContent, "data-lm-suppress-shortcuts": true });
+  // Keep plain keys inside the explorer, or the notebook takes them as commands to move and add
+  // cells. Also name a slider's handle for screen readers, which ipywidgets does not.
+  function onFocus({ target }) {
+    const explorer = root.closest(".curvelab-explorer");
+    if (!explorer?.contains(target)) return;
+    explorer.onkeydown = (event) => {
+      const forNotebook = event.ctrlKey || event.metaKey || (event.key === "Enter" && event.shiftKey);
+      if (!forNotebook && event.key !== "Escape") event.stopPropagation();
+    };
+    const label = target.closest(".widget-hslider")?.querySelector("label");
+    if (label) set(target, { "aria-label": label.textContent });
   }
 
-  document.addEventListener("focusin", nameSlider);
+  document.addEventListener("focusin", onFocus);
   model.on("change:frame", show);
   show();
-  return () => document.removeEventListener("focusin", nameSlider);
+  return () => document.removeEventListener("focusin", onFocus);
 }
 
 export default { render };

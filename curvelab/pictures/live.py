@@ -41,9 +41,10 @@ class Handles(traitlets.HasTraits):
 
     def state(self) -> dict[str, Any]:
         look = {"name": self.name, "color": self.color, "square": self.square, "step": self.step}
+        # Not get_position(), which would mark the background stale.
         limits = [self.ax.get_xlim(), self.ax.get_ylim()]
         return look | {
-            "box": self.ax.get_position().bounds,
+            "box": self.ax.bbox.transformed(self.ax.figure.transFigure.inverted()).bounds,
             "limits": limits,
             "points": self.value.tolist(),
         }

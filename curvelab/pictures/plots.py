@@ -27,7 +27,7 @@ def thin(y: Array, most: int) -> Array:
 
 
 def dot_size(count: int) -> float:
-    return 5 if count <= 150 else 3 if count <= 1500 else 1.8
+    return 6.5 if count <= 12 else 5 if count <= 150 else 3 if count <= 1500 else 1.8
 
 
 def plot(

@@ -79,7 +79,7 @@ class ShapeRenderer(RendererBase):
             style += f";stroke:{_colour(gc.get_rgb(), alpha)};stroke-width:{gc.get_linewidth():g}"
             dashes = gc.get_dashes()[1]
             if dashes is not None:
-                style += ";stroke-dasharray:" + ",".join(f"{d:g}" for d in dashes)
+                style += ";stroke-dasharray:" + ",".join(f"{d:g}" for d in np.asarray(dashes))
         clip = gc.get_clip_rectangle()
         box = (0, 0, self.width, self.height) if clip is None else clip.bounds
         self.shapes.append(([round(float(v), 1) for v in box], data, style))

@@ -137,7 +137,9 @@ def quality(fit: Estimate) -> str:
         parts.append(f"RMSE = {number(fit.rmse)}")
     if np.isfinite(fit.r2):
         nines = int(-np.log10(np.clip(1 - fit.r2, 1e-7, 1)))
-        parts.append(f"R² (centred) = {number(fit.r2, max(3, nines + 2))}")
+        # Without an intercept some programs change R²'s meaning, so say that this does not.
+        plain = any(slope.is_number for slope in fit.problem.model.slopes)
+        parts.append(f"R²{'' if plain else ' (centred)'} = {number(fit.r2, max(3, nines + 2))}")
     if fit.chi2 is not None:
         parts.append(f"χ² = {number(fit.chi2)} on {fit.dof} degrees of freedom")
     return ",  ".join(parts)

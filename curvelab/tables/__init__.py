@@ -64,6 +64,7 @@ def read_table(
     ]
     frame = pd.DataFrame(convert(columns, decimal, dayfirst, clock, separator))
     units_in_cells = {column.name: column.unit for column in columns if column.unit}
+    units_in_cells |= {column.name: "s" for column in columns if column.kind == "time"}
     frame.attrs = {"units": table.units | units_in_cells, "skipped": table.skipped}
     return frame
 

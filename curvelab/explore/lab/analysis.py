@@ -40,7 +40,10 @@ class Source:
                     return found
         except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
             pass
-        raise InputError(f'Write reading options like decimal=",". They are {listing(OPTIONS)}.')
+        raise InputError(
+            f'Type options like decimal="," or dayfirst=True, with its capital T. '
+            f"They are {listing(OPTIONS)}."
+        )
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -53,8 +56,13 @@ class Source:
         try:
             return read_table(file, **keywords)
         except InputError as error:
-            where = " Type that under Reading options." if re.search(r"\w=", str(error)) else ""
-            raise InputError(f"{error}{where}") from None
+            # The reader speaks to programmers.
+            message = re.sub(
+                r"\b[Pp]ass (?=\w+=)",
+                lambda m: f"{'U' if m[0][0] == 'P' else 'u'}nder Reading options, type ",
+                str(error),
+            )
+            raise InputError(message) from None
 
     def label(self, column: str) -> str:
         unit = self.table.attrs.get("units", {}).get(column)
@@ -68,7 +76,7 @@ def read_rows(typed: str, count: int) -> frozenset[int]:
         match = re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", part)
         if not match or not 1 <= int(match[1]) <= int(match[2] or match[1]) <= count:
             raise InputError(
-                f"Cannot leave out {part!r}. Give rows from 1 to {count}, as in 3, 7-9."
+                f"Cannot leave out {part!r}. Give points from 1 to {count}, as in 3, 7-9."
             )
         rows.update(range(int(match[1]), int(match[2] or match[1]) + 1))
     return frozenset(rows)
@@ -106,7 +114,7 @@ class Selection:
         if sigma is not None and (sigma <= 0).any():
             row = sigma.index[sigma <= 0][0] + 1
             raise InputError(
-                f"The error bar in row {row} is not above zero. Correct it, or leave the row out."
+                f"The error bar of point {row} is not above zero. Correct it, or leave it out."
             )
         problem = pose(rows[self.x], rows[self.y], sigma=sigma, start=start, **arguments(model))
         fit = Estimate(problem)
@@ -117,10 +125,6 @@ class Selection:
         return Result(
             model, fit, held_out, list(remarks(fit, np.flatnonzero(self.used) + 1).values())
         )
-
-    def census(self) -> str:
-        gaps, out = np.sum(~self.complete), np.sum(self.complete & ~self.used)
-        return f"{self.used.sum():,} of {len(self.used):,} rows used; {gaps:,} with gaps, {out:,} left out."
 
 
 def arguments(model: str) -> dict[str, Any]:

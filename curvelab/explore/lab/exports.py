@@ -2,12 +2,14 @@
 
 import csv
 import io
+import json
+import math
 import re
 import unicodedata
 
 import sympy as sp
 
-from curvelab.explore.lab.analysis import Result, Selection, arguments
+from curvelab.explore.lab.analysis import Result, Selection, arguments, write_rows
 from curvelab.pictures import text
 
 TEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
@@ -31,14 +33,16 @@ def _scores(result: Result) -> dict[str, float]:
     )
 
 
-def as_csv(selection: Selection, results: list[Result]) -> str:
+def as_csv(selection: Selection, results: list[Result], labels: list[str]) -> str:
     def inert(cell: str) -> str:  # a spreadsheet would run a cell that starts like a formula
         return f"'{cell}" if re.match(r"\s*[=+\-@]", cell) else cell
 
     out = io.StringIO()
     writer = csv.writer(out)
-    writer.writerow(["model", "formula", "x", "y", "quantity", "value", "standard error"])
-    x, y = map(selection.source.label, (selection.x, selection.y))
+    writer.writerow(
+        ["model", "formula", "x", "y", "left out", "quantity", "value", "standard error"]
+    )
+    x, y = labels
     for result in results:
         fit = result.fit
         origin = fit.problem.predictors.origins.get("x")
@@ -47,11 +51,14 @@ def as_csv(selection: Selection, results: list[Result]) -> str:
             str(fit.problem.model.expr),
             f"{x}, days from {origin}" if origin else x,
             y,
+            f"points {write_rows(selection.left_out)}" if selection.left_out else "none",
         ]
         rows = [(k, v, fit.stderr[k]) for k, v in fit.params.items()]
         for name, *numbers in [*rows, *((k, v, "") for k, v in _scores(result).items())]:
-            writer.writerow([*map(inert, [*about, name]), *("" if v != v else v for v in numbers)])
-    return out.getvalue()
+            writer.writerow(
+                [*map(inert, [*about, name]), *("" if str(v) == "nan" else v for v in numbers)]
+            )
+    return "\ufeff" + out.getvalue()  # the mark tells Excel that this is UTF-8
 
 
 def _greek(latex: str) -> str:
@@ -73,35 +80,33 @@ def _tex_number(value: str) -> str:
     return "$" + value.replace("−", "-").replace("±", r"\pm") + "$"
 
 
-def as_latex(selection: Selection, results: list[Result]) -> str:
+def as_latex(selection: Selection, results: list[Result], labels: list[str]) -> str:
     def plain(words: str) -> str:
         return "".join(TEX.get(c, c) for c in words)
 
-    x, y = (plain(selection.source.label(c)) for c in (selection.x, selection.y))
+    x, y = map(plain, labels)
     lines = [r"\begin{tabular}{lr}", r"\hline", rf"$x$ & {x} \\", rf"$y$ & {y} \\"]
+    lines.append(rf"points left out & {write_rows(selection.left_out) or 'none'} \\")
     for result in results:
         fit = result.fit
-        lines += [
-            r"\hline",
-            rf"\multicolumn{{2}}{{l}}{{$y = {sp.latex(fit.problem.model.expr, ln_notation=True)}$}} \\",
-        ]
+        formula = sp.latex(fit.problem.model.expr, ln_notation=True)
+        lines += [r"\hline", rf"\multicolumn{{2}}{{l}}{{$y = {formula}$}} \\"]
         for symbol, value in zip(fit.problem.model.params, text.parameters(fit).values()):
             lines.append(rf"${sp.latex(symbol)}$ & {_tex_number(value)} \\")
         for name, score in _scores(result).items():
             name = {"R2": "$R^2$", "chi2": r"$\chi^2$", "n": "$n$"}.get(name, name)
-            lines.append(
-                rf"{name} & {_tex_number(text.number(score, 9 if isinstance(score, int) else 4))} \\"
-            )
+            value = str(score) if isinstance(score, int) else text.number(score)
+            lines.append(rf"{name} & {_tex_number(value)} \\")
         lines += [rf"\multicolumn{{2}}{{l}}{{{plain(note)}}} \\" for note in text.notes(fit)]
     return _greek("\n".join([*lines, r"\hline", r"\end{tabular}", ""]))
 
 
-def as_code(selection: Selection, results: list[Result]) -> str:
-    """Every piece of the user's text goes in through repr, so it can only be a string."""
+def as_code(selection: Selection, results: list[Result], labels: list[str]) -> str:
+    """Every piece of the user's text goes in as an escaped literal, so it can only be a string."""
     source = selection.source
-    given = source.name if isinstance(source.content, bytes) else source.content.rstrip("\n") + "\n"
+    given = repr(source.name) if isinstance(source.content, bytes) else _block(source.content)
     options = "".join(f", {name}={value!r}" for name, value in source.keywords.items())
-    lines = ["import curvelab as cl", "", f"table = cl.read_table({given!r}{options})"]
+    lines = ["import curvelab as cl", "", f"table = cl.read_table({given}{options})"]
     if selection.left_out:
         rows = [row - 1 for row in sorted(selection.left_out)]
         lines.append(f"table = table.drop(index={rows})  # left out; pandas counts from 0")
@@ -118,6 +123,16 @@ def as_code(selection: Selection, results: list[Result]) -> str:
             f"{name} = cl.fit(x, y{call})",
             f'print({name}, f"AIC {{{name}.aic:.1f}}", sep="\\n")',
         ]
-        if result.held_out == result.held_out:
+        if not math.isnan(result.held_out):
             lines.append(f"print({name}.held_out())")
-    return "\n".join([*lines, "fit.plot()", ""])
+    plot = f"figure = fit.plot(xlabel={labels[0]!r}, ylabel={labels[1]!r})"
+    return "\n".join([*lines, "", plot, '# figure.savefig("fit.pdf")', ""])
+
+
+def _block(pasted: str) -> str:
+    """A triple-quoted literal. With every quote escaped, the text cannot end it."""
+    lines = (json.dumps(line, ensure_ascii=False)[1:-1] for line in pasted.rstrip("\n").split("\n"))
+    return '"""' + "".join(f"{line}\n" for line in lines) + '"""'
+
+
+WRITERS = {"csv": as_csv, "tex": as_latex, "py": as_code}

@@ -1,58 +1,16 @@
-"""The workbench's figure and its tables."""
-
-from typing import Any
+"""The workbench's figure."""
 
 import numpy as np
-import pandas as pd
 from matplotlib import dates, ticker
 from matplotlib.figure import Figure
 
-from curvelab.explore.lab.analysis import Result, Selection, Source
+from curvelab.explore.lab.analysis import Result, Selection
+from curvelab.explore.lab.readouts import short
 from curvelab.maths.inputs import Array
-from curvelab.pictures import draw, plots, text
+from curvelab.pictures import draw, plots
 
 MOST_MODELS = 4
 MOST_DOTS = 1500
-
-
-def short(words: object, most: int) -> str:
-    words = " ".join(str(words).split())
-    return words if len(words) <= most else words[: most - 1] + "…"
-
-
-def preview(source: Source) -> list[list[str]]:
-    def cell(value: Any) -> str:
-        if pd.isna(value):
-            return "(gap)"
-        return (
-            text.number(value, 10)
-            if isinstance(value, float)
-            else short(str(value).removesuffix(" 00:00:00"), 19)
-        )
-
-    table = source.table.iloc[:4, :6]
-    more = [f"and {source.table.shape[1] - 6} more"] if source.table.shape[1] > 6 else []
-    rows = [[str(k + 1), *map(cell, row)] for k, row in enumerate(table.itertuples(index=False))]
-    return [["row", *(short(source.label(c), 30) for c in table.columns), *more], *rows]
-
-
-def comparison(results: list[Result]) -> list[list[str]]:
-    bars = results[0].fit.chi2 is not None
-    rows = [["model", "RMSE", "held-out RMSPE", "AIC", *["χ² / dof"] * bars]]
-    for result in results:
-        fit = result.fit
-        aic = f"{fit.aic:.1f}".replace("-", "−").replace("nan", "undefined")
-        chi2 = [f"{text.number(fit.chi2 or 0, 3)} / {fit.dof}"] * bars
-        rows.append(
-            [
-                short(result.name, 32),
-                text.number(fit.rmse, 3),
-                text.number(result.held_out, 3),
-                aic,
-                *chi2,
-            ]
-        )
-    return rows
 
 
 class View:
@@ -71,28 +29,37 @@ class View:
             else draw.data(self.bottom, color=color, zorder=4)
             for k, (color, _) in enumerate(draw.CURVES[:MOST_MODELS])
         ]
-        self.rows = self.clickable = self.x = self.y = np.zeros(0, dtype=int)
+        self.miss_bars = draw.residuals(self.bottom, color=draw.RED)
+        self.rows = self.missed = self.clickable = self.x = self.y = np.zeros(0, dtype=int)
         self._columns: object = None
-        self._names: list[str] = []
+        self._legend: object = None
 
-    def show_data(self, selection: Selection) -> None:
+    def show_data(self, selection: Selection, labels: list[str]) -> None:
         table = selection.source.table
-        columns = selection.source, selection.x, selection.y, selection.sigma
-        sigma = 0 if selection.sigma is None else np.abs(table[selection.sigma].to_numpy(float))
+        columns = selection.source, selection.x, selection.y, selection.sigma, labels
+        sigma = (
+            np.abs(table[selection.sigma].to_numpy(float))
+            if selection.sigma
+            else np.zeros(len(table))
+        )
+        self.sigma = sigma
         if columns != self._columns:
-            self._set_axes(selection, sigma)
+            self._set_axes(selection, sigma, labels)
             self._columns = columns
         rows = self.rows[selection.used[self.rows]]
         out = np.flatnonzero(selection.complete & ~selection.used)
         out = out[:: 1 + len(out) // 300]
         self.dots.set(data=(self.x[rows], self.y[rows]), markersize=plots.dot_size(len(rows)))
-        self.crosses.set_data(self.x[out], self.y[out])
+        self.crosses.set(
+            data=(self.x[out], self.y[out]), label="left out" if len(out) else "_child"
+        )
+        rows = rows if selection.sigma else rows[:0]
         self.bars.set_data(
             *draw.sticks(self.x[rows], (self.y - sigma)[rows], (self.y + sigma)[rows])
         )
         self.clickable = np.union1d(self.rows, out)
 
-    def _set_axes(self, selection: Selection, sigma: Array | int) -> None:
+    def _set_axes(self, selection: Selection, sigma: Array, labels: list[str]) -> None:
         source, complete = selection.source, np.flatnonzero(selection.complete)
         x, axis = source.table[selection.x], self.bottom.xaxis
         dated = x.dtype.kind == "M"
@@ -105,11 +72,9 @@ class View:
             dates.ConciseDateFormatter(locator) if dated else ticker.ScalarFormatter()
         )
         heights = np.r_[(self.y - sigma)[complete], (self.y + sigma)[complete]]
+        draw.axes("", short(labels[1], 40), self.top, ylim=draw.padded(heights, 0.08))
         draw.axes(
-            "", short(source.label(selection.y), 30), self.top, ylim=draw.padded(heights, 0.08)
-        )
-        draw.axes(
-            short(source.label(selection.x), 60),
+            short(labels[0], 70),
             "residual",
             self.bottom,
             xlim=draw.padded(self.x[complete], 0.03),
@@ -135,22 +100,35 @@ class View:
             curve.set_data(grid, fit.solution.predict({"x": grid - shift}))
             size = 0.8 * plots.dot_size(len(self.rows))
             misses.set(data=(self.x[used[drawn]], fit.residuals[drawn]), markersize=size)
-        names = [result.name for result in results]
-        if names != self._names:
-            draw.legend(self.top, above=True)
-            self._names = names
+        self.missed = used[drawn] if results else used[:0]
+        r = np.asarray(self.misses[0].get_ydata())[: len(self.missed)]
+        spread = self.sigma[self.missed]
+        self.miss_bars.set(
+            data=draw.sticks(self.x[self.missed], r - spread, r + spread),
+            visible=bool(selection.sigma),
+        )
+        legend = [line.get_label() for line in self.top.lines]
+        if legend != self._legend:
+            draw.legend(self.top, above=True, ncols=3 if len(results) > 2 else 4)
+            self._legend = legend
+        if not results:
+            return
         # The residual axis stays put unless the residuals outgrow it or shrink out of sight.
         reach = max(np.abs(result.fit.residuals).max() for result in results)
-        reach = max(reach, 1e-9 * np.ptp(self.top.get_ylim()))
+        reach = max(
+            reach, np.median(spread) if len(spread) else 0, 1e-9 * np.ptp(self.top.get_ylim())
+        )
         if not 0.2 < reach / self.bottom.get_ylim()[1] < 0.97 or self.bottom.get_autoscaley_on():
             self.bottom.set_ylim(-1.4 * reach, 1.4 * reach)
 
     def row_at(self, x: float, y: float) -> int | None:
-        """The row, from 1, of the point near this place on the figure."""
-        rows = self.clickable
-        if not len(rows):
-            return None
-        distances = np.hypot(
-            *(self.top.transData.transform(np.c_[self.x[rows], self.y[rows]]) - (x, y)).T
-        )
-        return int(rows[distances.argmin()]) + 1 if distances.min() < 10 else None
+        """The number, from 1, of the point or residual near this place on the figure."""
+        rows = np.r_[self.clickable, self.missed]
+        places = np.r_[
+            self.top.transData.transform(np.c_[self.x, self.y][self.clickable]),
+            self.bottom.transData.transform(
+                np.asarray(self.misses[0].get_xydata())[: len(self.missed)]
+            ),
+        ]
+        distances = np.hypot(*(places - (x, y)).T)
+        return int(rows[distances.argmin()]) + 1 if len(rows) and distances.min() < 10 else None

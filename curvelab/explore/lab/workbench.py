@@ -1,5 +1,6 @@
 """The workbench's controls, and what each does."""
 
+import re
 from functools import partial
 from typing import Any
 
@@ -8,18 +9,28 @@ import numpy as np
 
 from curvelab.errors import InputError
 from curvelab.explore.explorer import Explorer, Scene
-from curvelab.explore.lab import exports, view
+from curvelab.explore.lab import exports, readouts, view
 from curvelab.explore.lab.analysis import Result, Selection, Source, read_rows, write_rows
 from curvelab.explore.lab.files import Files
 from curvelab.maths.families import FAMILIES
-from curvelab.pictures import text
 from curvelab.pictures.live import Readout
+from curvelab.tables.sources import TOO_LARGE
 
-MODELS = ["line", *(f"degree {d}" for d in (0, *range(2, 11))), *FAMILIES]
+SAMPLE = "Simulated sample: cooling tea"
+TYPED = "my formula"
+MODELS = ["line", *(f"degree {d}" for d in (0, *range(2, 10))), *FAMILIES, TYPED]
+SAVES = {
+    "Figure (PNG)": "png",
+    "Figure (SVG)": "svg",
+    "Figure (PDF)": "pdf",
+    "Results (CSV)": "csv",
+    "Results (LaTeX)": "tex",
+    "Code (Python)": "py",
+}
 SCENES = [
     Scene(
         "A line, or a decay?",
-        "The line's residuals make an arch. Which family will flatten them?",
+        "The line's residuals make a curve. Which family will flatten them?",
         "The exponential. Its AIC and held-out error are both far lower.",
         {"Tab": 1},
         {"Kept": ("line",), "Model": "exponential"},
@@ -27,9 +38,9 @@ SCENES = [
     Scene(
         "One bad reading",
         "One reading is suspect. Which, and how much does it move the decay rate?",
-        "Row 9. Without it, χ² falls into line. Leave a point out only with a reason, and say so.",
+        "Point 9. Without it, χ² is healthy. Leave a point out only with a reason, and say so.",
         {"Tab": 1, "Model": "exponential"},
-        {"Rows left out": "9"},
+        {"Points left out": "9"},
     ),
 ]
 
@@ -39,9 +50,7 @@ def _sample() -> Source:
     temperature = 21 + 64 * np.exp(-t / 14) + np.random.default_rng(4).normal(0, 0.6, len(t))
     temperature[8] += 6
     rows = "".join(f"{a},{b:.1f},0.6\n" for a, b in zip(t, temperature))
-    return Source(
-        "Simulated sample: cooling tea", "time (min),temperature (°C),error (°C)\n" + rows
-    )
+    return Source(SAMPLE, "time (min),temperature (°C),error (°C)\n" + rows)
 
 
 class Workbench(Explorer):
@@ -62,24 +71,23 @@ class Workbench(Explorer):
         self.x, self.y, self.sigma = (self.choice(name, []) for name in ("x", "y", "Error bars"))
         pages = {"Data": self._page()}
 
-        self.model = self.choice("Model", MODELS, then=lambda: self.set({"Or type a formula": ""}))
-        self.formula = self.text("Or type a formula", placeholder="A*exp(-x/tau) + c")
+        self.model = self.choice("Model", MODELS)
+        self.formula = self.text(
+            "Or type a formula", then=self._typed, placeholder="A*exp(-x/tau) + c"
+        )
+        self.formula.on_msg(self._entered)
         self.kept = self.setting("Kept", ())
         self.button("Keep, to compare", self._keep)
-        self.button("Drop the oldest kept", lambda: self.set({"Kept": self.kept.value[1:]}))
-        self.left_out = self.text("Rows left out", placeholder="click a point, or type 3, 7-9")
+        self.button("Drop those kept", partial(self.set, {"Kept": ()}))
+        self.left_out = self.text("Points left out", placeholder="click a point, or type 3, 7-9")
         pages["Fit"] = self._page()
 
         self.wanted = self.setting("Save", "")
-        for kind in (
-            "Figure (PNG)",
-            "Figure (SVG)",
-            "Figure (PDF)",
-            "Results (CSV)",
-            "Results (LaTeX)",
-            "Code (Python)",
-        ):
-            self.button(kind, partial(self.set, {"Save": kind}))
+        self.labels = [
+            self.text(f"Label for {axis}", placeholder="the column's name") for axis in "xy"
+        ]
+        for name, ending in SAVES.items():
+            self.button(name, partial(self.set, {"Save": ending}))
         pages["Save"] = self._page()
 
         self.tabs = widgets.Tab(list(pages.values()), titles=list(pages))
@@ -88,8 +96,9 @@ class Workbench(Explorer):
         widgets.link((self.tab, "value"), (self.tabs, "selected_index"))
         self.live.on_click = self._clicked
         # Reset clears the models and the left-out rows, and leaves the learner's data alone.
-        for name in ("File", "Paste", "Reading options", "x", "y", "Error bars", "Tab"):
-            del self._initial[name]
+        self._initial = {
+            k: self._initial[k] for k in ("Or type a formula", "Model", "Kept", "Points left out")
+        }
         self.start(self._refresh, SCENES)
 
     def _page(self) -> Any:
@@ -101,7 +110,7 @@ class Workbench(Explorer):
             return
         (name, content), self.files.value = self.files.value, None  # the same file may come again
         if content is None:
-            self._too_large = f"{name} is over the limit of {self.files.limit // 10**6} MB. Save fewer rows or columns."
+            self._too_large = f"{name} {TOO_LARGE}"
         else:
             self.set({"Paste": "", "Reading options": ""})
             self.source = Source(name, content)
@@ -110,35 +119,55 @@ class Workbench(Explorer):
         if self.pasted.value.strip():
             self.source = Source("Pasted text", self.pasted.value)
 
+    def _typed(self) -> None:
+        if self.formula.value.strip():
+            self.model.value = TYPED
+
+    def _entered(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
+        """Enter chooses the formula again, even if it has not changed."""
+        if message.get("event") == "submit":
+            self._typed()
+
     def _current(self) -> str:
-        return self.formula.value.strip() or self.model.value
+        return self.formula.value.strip() if self.model.value == TYPED else self.model.value
 
     def _keep(self) -> None:
-        kept = [name for name in self.kept.value if name != self._current()]
-        self.kept.value = (*kept, self._current())[1 - view.MOST_MODELS :]
+        if self.results and self.results[0].name == self._current():
+            kept = [name for name in self.kept.value if name != self._current()]
+            self.kept.value = (*kept, self._current())[1 - view.MOST_MODELS :]
 
     def _clicked(self, x: float, y: float) -> None:
         row = self.view.row_at(x, y)
         if row and self._selection:
             self.left_out.value = write_rows(self._selection.left_out ^ {row})
 
+    def _adopt(self) -> None:
+        """Fill the column menus. A table that was only corrected keeps the learner's choices."""
+        table, before = self.source.table, self._read
+        xs = [c for c in table.columns if table[c].dtype.kind in "fiM"]
+        ys = [c for c in xs if table[c].dtype.kind != "M"]
+        if len(xs) < 2 or not ys:
+            raise InputError("The table needs two columns of numbers, or dates and numbers.")
+        x, y, sigma = self.x.value, self.y.value, self.sigma.value
+        if not (before and before.name == self.source.name and x in xs and y in ys):
+            y = next((c for c in ys if c != xs[0]), ys[0])
+            x, sigma = next(c for c in xs if c != y), 0 if before else ys[2]
+            self.set({"Points left out": "", "Label for x": "", "Label for y": ""})
+            if before and before.name == SAMPLE:
+                self.set({"Model": "line", "Kept": ()})
+        elif len(before.table) != len(table):  # the points have new numbers
+            self.left_out.value = ""
+        self.x.options, self.y.options = xs, ys
+        self.sigma.options = [("none", 0), *((c, c) for c in ys)]
+        self.set({"x": x, "y": y, "Error bars": sigma if sigma in ys else 0})
+        self._read, self._fits = self.source, {}
+
     def _select(self) -> Selection:
         if self.source.options != self.options.value:
             self.source = Source(self.source.name, self.source.content, self.options.value)
         table = self.source.table
         if self.source is not self._read:
-            xs = [c for c in table.columns if table[c].dtype.kind in "fiM"]
-            ys = [c for c in xs if table[c].dtype.kind != "M"]
-            if len(xs) < 2 or not ys:
-                raise InputError(
-                    "The table needs two columns of numbers, or one of dates and one of numbers."
-                )
-            self.x.options, self.y.options = xs, ys
-            self.sigma.options = [("none", 0), *((c, c) for c in ys)]
-            self.y.value = next((c for c in ys if c != xs[0]), ys[0])
-            self.x.value = next(c for c in xs if c != self.y.value)
-            self.sigma.value = 0 if self._read else ys[2]
-            self.left_out.value, self._read, self._fits = "", self.source, {}
+            self._adopt()
         rows = read_rows(self.left_out.value, len(table))
         chosen = Selection(self.source, self.x.value, self.y.value, self.sigma.value or None, rows)
         if self._selection is None or chosen != self._selection:
@@ -157,7 +186,10 @@ class Workbench(Explorer):
                     name, result.fit.params if same_data and isinstance(result, Result) else None
                 )
             except InputError as error:
-                result = f"No fit for {view.short(name, 40)}. {error}"
+                cause = re.sub(
+                    r"\bx\[\d+\]", "x", str(error)
+                )  # an index would be one more numbering
+                result = f"{readouts.short(name, 40) or TYPED}: {cause}"
             self._fits[name] = selection, result
         return result
 
@@ -167,63 +199,32 @@ class Workbench(Explorer):
             if refusal:
                 raise InputError(refusal)
             selection = self._select()
-            self.view.show_data(selection)
-            names = list(dict.fromkeys([self._current(), *self.kept.value]))
-            outcomes = [self._fit(selection, name) for name in names]
-            self._fits = {name: self._fits[name] for name in names}
-            self.results = [o for o in outcomes if isinstance(o, Result)]
-            if self.results:
-                self.view.show_fits(selection, self.results)
-            if isinstance(outcomes[0], str):
-                raise InputError(f"{outcomes[0]} ({selection.census()})")
         except InputError:
             self.wanted.value = ""
             raise
-        if self.wanted.value:
-            self._save(selection)
-        return self._words(selection, [o for o in outcomes if isinstance(o, str)])
-
-    def _words(self, selection: Selection, failures: list[str]) -> Readout:
-        fit, census = (
-            self.results[0].fit,
-            f"{view.short(self.source.name, 40)}. {selection.census()}",
-        )
-        values = ",   ".join(f"{k} = {v}" for k, v in text.parameters(fit).items())
-        if self.tab.value == 0:
-            skipped = self.source.table.attrs.get("skipped", [])
-            aside = [f"Not data: {view.short(' | '.join(skipped), 120)}"] if skipped else []
-            return [
-                census,
-                view.preview(self.source),
-                *aside,
-                " ".join([f"{self._current()}:  {values}", *text.notes(fit)]),
-            ]
-        head = " ".join(
-            [f"y = {text.formula(fit.problem.model.expr, 15)}:   {values}", *text.notes(fit)]
-        )
-        return [
-            census,
-            view.comparison(self.results),
-            head,
-            *(f"⚠ {r}" for r in [*self.results[0].remarks, *failures]),
+        labels = [
+            box.value.strip() or self.source.label(c)
+            for box, c in zip(self.labels, (selection.x, selection.y))
         ]
-
-    def _save(self, selection: Selection) -> None:
-        kind, self.wanted.value = self.wanted.value.split("(")[1][:-1].lower(), ""
-        writers = {
-            "csv": ("csv", exports.as_csv),
-            "latex": ("tex", exports.as_latex),
-            "python": ("py", exports.as_code),
-        }
-        if kind in writers:
-            ending, write = writers[kind]
-            content = write(selection, self.results).encode(
-                "utf-8-sig" if kind == "csv" else "utf-8"
-            )
-        else:
-            self.live.show(self.readout)
-            ending, content = kind, self.live.still(kind, dpi=300)
-        self.files.hand_over(f"curvelab_fit.{ending}", content)
+        self.view.show_data(selection, labels)
+        names = list(dict.fromkeys([self._current(), *self.kept.value]))
+        outcomes = [self._fit(selection, name) for name in names]
+        self._fits = {name: self._fits[name] for name in names}
+        self.results = [o for o in outcomes if isinstance(o, Result)]
+        self.problem = " ".join(o for o in outcomes if isinstance(o, str))
+        self.view.show_fits(selection, self.results)
+        ending, self.wanted.value = self.wanted.value, ""
+        if ending in exports.WRITERS and self.results:
+            content = exports.WRITERS[ending](selection, self.results, labels)
+            self.files.hand_over(f"curvelab_fit.{ending}", content.encode())
+        elif ending and ending not in exports.WRITERS:
+            self.live.show(self.readout, self.problem)
+            self.files.hand_over(f"curvelab_fit.{ending}", self.live.still(ending, dpi=300))
+        return (
+            readouts.of_data(selection, self.results)
+            if self.tab.value == 0
+            else readouts.of_fits(selection, self.results)
+        )
 
 
 def workbench() -> Workbench:
