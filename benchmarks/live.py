@@ -127,7 +127,8 @@ def every_explorer(lab, floor):
                 )
                 median, slow = summary(times)
                 print(
-                    f"{name:20} {label:17} {median:5.1f} ms, {median / floor:.1f}× floor; 90th percentile {slow:.0f}"
+                    f"{name:20} {label:17} {median:5.1f} ms, "
+                    f"{median / floor:.1f}× floor; 90th percentile {slow:.0f}"
                 )
 
 

@@ -1,7 +1,6 @@
 """A Jupyter server extension that sends a kernel's small messages without delay.
 
-By default TCP holds a small packet until the last is acknowledged, which can cost a drag 40 ms
-a frame.
+By default TCP holds a small packet until the last is acknowledged, which slows a drag.
 """
 
 from typing import Any

@@ -103,11 +103,7 @@ class Lab:
             page = window.new_page()
             page.set_default_timeout(90_000)
             page.goto(f"{self.url}/lab/workspaces/w{self.count}/tree/{name}?token={self.token}")
-            page.wait_for_function(
-                "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status"
-                " == 'idle'"
-            )
-            command(page, "notebook:run-all-cells")
+            run_all(page)
             try:
                 yield page
             finally:
@@ -155,6 +151,12 @@ def command(page, name, **arguments):
         "([name, args]) => jupyterapp.commands.execute(name, args).then(() => {})",
         [name, arguments],
     )
+
+
+def run_all(page):
+    kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
+    page.wait_for_function(f"{kernel}?.status == 'idle'")
+    command(page, "notebook:run-all-cells")
 
 
 def slider(scope, name):

@@ -2,6 +2,8 @@
 
 import csv
 import io
+import shutil
+from pathlib import Path
 
 import pytest
 from matplotlib.image import imread
@@ -228,3 +230,14 @@ def test_the_demo_fills_a_projector_with_no_network(chromium, downloads, tmp_pat
             twin.close()
         assert page.locator(".jp-InputArea-editor").count() == 0 and not outside
         assert page.evaluate("document.documentElement.scrollHeight") <= height
+
+
+def test_the_demo_opens_from_a_jupyter_server_as_on_binder(lab):
+    shutil.copy(Path(cl.__file__).parent / "demo/demo.ipynb", lab.folder)
+    with lab.browser.new_context() as window:
+        page, requests = window.new_page(), []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(f"{lab.url}/voila/render/demo.ipynb?token={browser.TOKEN}")
+        expect(readout(page)).to_contain_text("Best straight line")
+        expect(page.locator(".curvelab-demo")).to_have_css("position", "fixed")
+        assert all(url.startswith((lab.url, "data:", "blob:")) for url in requests)

@@ -19,11 +19,13 @@ def solve_nonlinear(problem: Problem, near: Array | None = None) -> Solution:
         found.append(_minimise(problem, near, close=True))
     elif len(problem.start) == len(names):
         found.append(_minimise(problem, np.array([problem.start[name] for name in names])))
-    if not found or _fault(problem, found[0]) or (near is None and _doubtful(problem, found[0])):
-        valleys = sorted(search(problem), key=problem.loss)
-        for theta in valleys:
-            if theta is valleys[0] or problem.loss(theta) < 1.5 * problem.loss(found[-1]):
-                found.append(_tidy(problem, _minimise(problem, theta, close=True)))
+    trusted = found and (near is not None or not _doubtful(problem, found[0]))
+    if trusted and not _fault(problem, found[0]):
+        return _solution(problem, _tidy(problem, found[0]) if problem.family and near is None else found[0])
+    valleys = sorted(search(problem), key=problem.loss)
+    for theta in valleys:
+        if theta is valleys[0] or problem.loss(theta) < 1.5 * problem.loss(found[-1]):
+            found.append(_tidy(problem, _minimise(problem, theta, close=True)))
     lowest = min(map(problem.loss, found), default=np.inf)
     if not np.isfinite(lowest):
         raise FitError(
