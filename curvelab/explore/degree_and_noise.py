@@ -93,7 +93,7 @@ def degree_and_noise() -> Explorer:
         enough = np.argmax(held_out <= 1.1 * held_out.min() + 1e-3)
         return [
             f"Training error {training[d]:.3f}.  Held-out error {held_out[d]:.3f}, "
-            f"on {len(new_y)} new points; near its lowest by degree {enough}.",
+            f"near its lowest by degree {enough}.",
             f"ŷ = {text.polynomial(powers.tolist(), 3 + d // 4)}",
         ]
 

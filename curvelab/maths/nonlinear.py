@@ -21,7 +21,9 @@ def solve_nonlinear(problem: Problem, near: Array | None = None) -> Solution:
         found.append(_minimise(problem, np.array([problem.start[name] for name in names])))
     trusted = found and (near is not None or not _doubtful(problem, found[0]))
     if trusted and not _fault(problem, found[0]):
-        return _solution(problem, _tidy(problem, found[0]) if problem.family and near is None else found[0])
+        return _solution(
+            problem, _tidy(problem, found[0]) if problem.family and near is None else found[0]
+        )
     valleys = sorted(search(problem), key=problem.loss)
     for theta in valleys:
         if theta is valleys[0] or problem.loss(theta) < 1.5 * problem.loss(found[-1]):

@@ -36,7 +36,7 @@ class Picture(Figure):
         from IPython.display import Image, display
         from matplotlib import pyplot
 
-        display(Image(render(self, "png", dpi=160), retina=True))
+        display(Image(render(self, "png", dpi=190), retina=True))
         pyplot.close(self)
 
 
