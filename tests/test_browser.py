@@ -96,7 +96,10 @@ def test_two_on_a_page_and_a_rerun_leaks_nothing(lab):
         "widgets = (o for o in gc.get_objects() if issubclass(type(o), ipywidgets.Widget))\n"
         "print('open widgets', sum(w.comm is not None for w in widgets))"
     )
-    with lab.open(lab.write("import curvelab as cl", make, make, count), size=(1280, 1600)) as page:
+    with lab.open(
+        lab.write("import curvelab as cl", make, make, "cl.explore.workbench()", count),
+        size=(1280, 2200),
+    ) as page:
         counted = page.locator(".jp-OutputArea-output", has_text="open widgets")
         before = counted.inner_text()
         first, second = page.locator(FIGURE).nth(0), page.locator(FIGURE).nth(1)
@@ -153,6 +156,9 @@ def test_the_first_lesson_runs_live(lab):
         point(page, 7).press("Shift+ArrowDown")
         expect(point(page, 7)).to_have_attribute("aria-valuetext", "9, 7")
         expect(readout(page)).not_to_have_text(before)
+        for key in ("Escape", "ArrowDown"):  # out of the figure, and on down the page
+            page.keyboard.press(key)
+        page.wait_for_function("jupyterapp.shell.currentWidget.content.activeCellIndex == 2")
 
 
 def test_from_a_semicolon_file_to_the_downloaded_result(lab, tmp_path):

@@ -202,6 +202,10 @@ def test_tables_match_by_name_at_any_scale():
         fit(table[["mass (kg)"]])
 
 
+def test_a_table_of_one_column_is_still_a_table():
+    assert cl.fit(pd.DataFrame({"x": X}), Y).params == close({"intercept": 1.6, "x": 1.2})
+
+
 def test_held_out_error():
     line = cl.fit(X, Y)
     # Leaving one out turns r into r / (1 - h); here h is 0.6, 0.3, 0.2, 0.3 and 0.6.

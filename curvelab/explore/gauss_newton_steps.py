@@ -53,7 +53,7 @@ def gauss_newton_steps() -> Explorer:
         left,
         xlim=(0.2, 4),
         ylim=(-1.5, 3.2),
-        title="T: darker is lower",
+        title="T: bluer is lower",
     )
     draw.axes(
         "x",

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import sympy as sp
 
 from curvelab.errors import InputError, listing
@@ -116,7 +117,8 @@ def pose(
     elif degree is not None:
         chosen = polynomial(inputs.whole_number(degree, "degree", 0, MAX_DEGREE), first)
     elif model is None:
-        chosen = read_model("a*x + b") if predictors.names == ("x",) else plane(predictors.names)
+        line = predictors.names == ("x",) and not isinstance(x, (Mapping, pd.DataFrame))
+        chosen = read_model("a*x + b") if line else plane(predictors.names)
     inputs.same_order({**columns, "y": y, "sigma": sigma})
     limits = _read_bounds(bounds, chosen)
     return Problem(

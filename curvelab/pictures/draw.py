@@ -15,16 +15,8 @@ from matplotlib.patches import Polygon
 
 from curvelab.maths.inputs import Array
 
-# Okabe and Ito's palette, which stays distinct under colour blindness. The red is their vermilion,
-# deepened.
-BLUE, RED, GREEN, PURPLE, ORANGE, SKY = (
-    "#0072B2",
-    "#D1360E",
-    "#009E73",
-    "#B0509B",
-    "#E69F00",
-    "#56B4E9",
-)
+# After Okabe and Ito's palette for colour-blind readers. Curves differ in their dashes as well.
+BLUE, RED, GREEN, PURPLE, ORANGE = "#0072B2", "#D1360E", "#009E73", "#B0509B", "#E69F00"
 GREY, INK = "#777777", "#222222"
 CURVES = [(RED, "-"), (GREEN, "--"), (PURPLE, "-."), (ORANGE, (0, (1, 1))), (INK, (0, (6, 2)))]
 

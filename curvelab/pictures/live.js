@@ -166,7 +166,8 @@ function render({ model, el }) {
     if (!explorer?.contains(target)) return;
     explorer.onkeydown = (event) => {
       const forNotebook = event.ctrlKey || event.metaKey || (event.key === "Enter" && event.shiftKey);
-      if (!forNotebook && event.key !== "Escape") event.stopPropagation();
+      if (!forNotebook) event.stopPropagation();
+      if (event.key === "Escape") explorer.closest(".jp-Cell")?.focus();
     };
     const label = target.closest(".widget-hslider")?.querySelector("label");
     if (label) set(target, { "aria-label": label.textContent });

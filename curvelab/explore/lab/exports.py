@@ -95,7 +95,9 @@ def as_latex(selection: Selection, results: list[Result], labels: list[str]) -> 
             lines.append(rf"${sp.latex(symbol)}$ & {_tex_number(value)} \\")
         for name, score in _scores(result).items():
             name = {"R2": "$R^2$", "chi2": r"$\chi^2$", "n": "$n$"}.get(name, name)
-            value = str(score) if isinstance(score, int) else text.number(score)
+            places = {"$n$": 0, "degrees of freedom": 0, "AIC": 1}.get(name)
+            fixed = places is not None and math.isfinite(score)
+            value = f"{score:.{places}f}" if fixed else text.number(score)
             lines.append(rf"{name} & {_tex_number(value)} \\")
         lines += [rf"\multicolumn{{2}}{{l}}{{{plain(note)}}} \\" for note in text.notes(fit)]
     return _greek("\n".join([*lines, r"\hline", r"\end{tabular}", ""]))
