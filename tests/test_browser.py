@@ -246,4 +246,4 @@ def test_the_demo_opens_from_a_jupyter_server_as_on_binder(lab):
         page.goto(f"{lab.url}/voila/render/demo.ipynb?token={browser.TOKEN}")
         expect(readout(page)).to_contain_text("Best straight line")
         expect(page.locator(".curvelab-demo")).to_have_css("position", "fixed")
-        assert all(url.startswith((lab.url, "data:", "blob:")) for url in requests)
+        assert not [url for url in requests if not url.startswith((lab.url, "data:", "blob:"))]

@@ -79,6 +79,8 @@ ELSEWHERE = {
     "03": [perpendicular_slope(), np.mean([0, 0, 0, 0, 1])],
     "04": [0.1],
     "06": [np.log(2), 20_700],
+    "07": [454.158],  # R's slope for Hubble's data
+    "09": [2**14],
     # The paper's figures, a journal volume and a licence; then the MAEs, which a picture shows.
     "11": [95.87, 0.07, 95.91, 140, 4.0, 3.924, 2.853, 4.135],
 }
