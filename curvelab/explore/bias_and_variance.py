@@ -5,9 +5,8 @@ import numpy as np
 from curvelab.explore.explorer import Explorer, Scene
 from curvelab.explore.simulation import (
     GRID,
-    MOST_POINTS,
-    TOP_DEGREE,
     TRUTHS,
+    add_controls,
     all_degrees,
     unit_noise,
 )
@@ -40,9 +39,7 @@ def bias_and_variance() -> Explorer:
         draw.truth(ax, zorder=5, label="truth"),
     )
     draw.legend(ax, above=True)
-    degree, noise = ex.slider("Degree", 1, 0, TOP_DEGREE), ex.slider("Noise", 0.3, 0, 1, 0.01)
-    count, shape = ex.slider("Points", 20, 3, MOST_POINTS), ex.choice("True curve", TRUTHS)
-    seed = ex.new_sample_button()
+    degree, noise, count, shape, seed = add_controls(ex, degree=1)
 
     def update() -> str:
         f, fits, p = TRUTHS[shape.value], all_degrees(count.value), degree.value + 1

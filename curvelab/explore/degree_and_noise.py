@@ -6,8 +6,8 @@ from curvelab.explore.explorer import Explorer, Scene
 from curvelab.explore.simulation import (
     GRID,
     MOST_POINTS,
-    TOP_DEGREE,
     TRUTHS,
+    add_controls,
     all_degrees,
     unit_noise,
 )
@@ -68,9 +68,7 @@ def degree_and_noise() -> Explorer:
     ex.figure.align_ylabels()
     ex.figure.set_layout_engine("constrained", wspace=0.06)
 
-    degree, noise = ex.slider("Degree", 3, 0, TOP_DEGREE), ex.slider("Noise", 0.3, 0, 1, 0.01)
-    count, shape = ex.slider("Points", 20, 3, MOST_POINTS), ex.choice("True curve", TRUTHS)
-    seed = ex.new_sample_button()
+    degree, noise, count, shape, seed = add_controls(ex, degree=3)
 
     def update() -> list[str]:
         f, fits, d = TRUTHS[shape.value], all_degrees(count.value), degree.value

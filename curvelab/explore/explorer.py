@@ -129,18 +129,12 @@ class Explorer(widgets.HBox):
         self.panel.children += (button,)
         return button
 
-    def new_sample_button(self) -> Value:
-        seed = self.setting("Seed", 0)
-        self.button("New sample", lambda: self.set({"Seed": seed.value + 1}))
-        return seed
-
     def start(self, update: Update, scenes: Sequence[Scene] = ()) -> "Explorer":
         """`update` returns the text to show, or raises InputError to explain why it cannot."""
         self._update, self.scenes = update, scenes
         self.button("Reset", self.reset)
         self.panel.children += (self._stop,)
-        with self.quietly():
-            self._redraw()
+        self._redraw()
         return self
 
     def set(self, values: Mapping[str, Any]) -> None:

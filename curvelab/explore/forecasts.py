@@ -12,7 +12,6 @@ from curvelab.errors import InputError
 from curvelab.explore.explorer import Explorer, Scene
 from curvelab.maths.estimate import Estimate
 from curvelab.maths.inputs import Array
-from curvelab.maths.model import KINKS
 from curvelab.maths.problem import pose
 from curvelab.pictures import draw
 from curvelab.pictures.live import Readout
@@ -77,7 +76,7 @@ def _forecaster(
         # A kink has many valleys, so the last answer would be no guide to the next.
         problem = problems[name].rows(x <= last)
         try:
-            fit = Estimate(problem, None if problem.model.expr.has(*KINKS) else latest.get(name))
+            fit = Estimate(problem, None if problem.model.has_kinks else latest.get(name))
         except InputError:
             return None
         latest[name] = fit.solution.theta

@@ -50,10 +50,8 @@ def parameter_sliders(x: Any = None, y: Any = None, model: str | None = None) ->
         x = np.linspace(0, 10, 40)
         y = 4 * np.exp(-((x - 6.5) ** 2) / 1.5) + 1 + np.random.default_rng(2).normal(0, 0.25, 40)
     data = pose(x, y, degree=0)
-    (name, along), ex = (
-        *data.x.items(),
-        Explorer("Points, and a curve with a slider for each parameter."),
-    )
+    ((name, along),) = data.x.items()
+    ex = Explorer("Points, and a curve with a slider for each parameter.")
     ylabel = "y (simulated)" if simulated else data.labels[1]
     ax = draw.axes(
         data.labels[0],
@@ -106,9 +104,7 @@ def parameter_sliders(x: Any = None, y: Any = None, model: str | None = None) ->
                 raise
             wanted.value = False
             place(problem, fit.solution.theta, afresh=False)
-            said = "Best fit:  " + ",   ".join(
-                f"{k} = {v}" for k, v in text.parameters(fit).items()
-            )
+            said = f"Best fit:  {text.parameter_line(fit)}"
         theta = (centres + notches * [s.value for s in sliders])[: len(problem.model.params)]
         theta[np.abs(theta) < 1e-9 * notches[: len(theta)]] = 0
         values = ",  ".join(

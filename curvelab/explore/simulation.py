@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.polynomial import chebyshev
 
 from curvelab.errors import InputError
+from curvelab.explore.explorer import Explorer
 from curvelab.maths.inputs import Array
 
 TOP_DEGREE = 15
@@ -19,6 +21,19 @@ TRUTHS: dict[str, Callable[[Array], Array]] = {
     "cubic": lambda x: 3.2 * x**3 - 2.2 * x,
     "bump": lambda x: 1.8 * np.exp(-12 * x**2) - 0.7,
 }
+
+
+def add_controls(ex: Explorer, degree: int) -> tuple[Any, ...]:
+    """The degree, the noise, the number of points, the true curve and the sample's seed."""
+    controls = (
+        ex.slider("Degree", degree, 0, TOP_DEGREE),
+        ex.slider("Noise", 0.3, 0, 1, 0.01),
+        ex.slider("Points", 20, 3, MOST_POINTS),
+        ex.choice("True curve", TRUTHS),
+    )
+    seed = ex.setting("Seed", 0)
+    ex.button("New sample", lambda: ex.set({"Seed": seed.value + 1}))
+    return *controls, seed
 
 
 @lru_cache(maxsize=8)

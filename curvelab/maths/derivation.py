@@ -203,7 +203,7 @@ def normal_equations(model: Any = "a*x + b", x: Any = None, y: Any = None) -> De
     """Derive the normal equations: with sums over n points, or exactly for the data given."""
     chosen = read_model(model)
     if not chosen.is_linear:
-        inside = [name for j, name in enumerate(chosen.names) if j not in chosen.linear]
+        inside = [chosen.names[j] for j in chosen.nonlinear]
         raise InputError(
             f"This model is not linear in {listing(inside)}, so setting the derivatives to zero "
             "gives no linear equations to solve. Use fit, or see lesson 06."

@@ -63,9 +63,18 @@ class Model:
                 found.append(j)
         return found
 
+    @cached_property
+    def nonlinear(self) -> list[int]:
+        """The places of all the other parameters."""
+        return [j for j in range(len(self.params)) if j not in self.linear]
+
     @property
     def is_linear(self) -> bool:
-        return len(self.linear) == len(self.params)
+        return not self.nonlinear
+
+    @cached_property
+    def has_kinks(self) -> bool:
+        return self.expr.has(*KINKS)
 
     def compile(self, exprs: Sequence[sp.Expr]) -> Callable[[Columns, Any], list[Array]]:
         """Make expressions numeric. Names are swapped out first, so none reaches the code."""

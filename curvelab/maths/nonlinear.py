@@ -6,7 +6,6 @@ from curvelab.errors import FitError, listing
 from curvelab.maths.guesses import roles, typical_sizes
 from curvelab.maths.inputs import Array
 from curvelab.maths.linear import EPS, column_lengths, triangle
-from curvelab.maths.model import KINKS
 from curvelab.maths.problem import Problem, Solution
 from curvelab.maths.search import descend, progress, project, search
 
@@ -55,7 +54,7 @@ def _minimise(problem: Problem, theta: Array, close: bool = False) -> Array:
     if not _is_stationary(problem, theta):  # long curved valleys yield to variable projection
         other = _gauss_newton(problem, descend(problem, theta[None], 50)[0][0])
         theta = min(other, theta, key=problem.loss)
-    if not _is_stationary(problem, theta) and problem.model.expr.has(*KINKS):
+    if not _is_stationary(problem, theta) and problem.model.has_kinks:
         theta = _onto_kink(problem, theta)
     return theta
 
@@ -157,7 +156,7 @@ def _onto_kink(problem: Problem, theta: Array) -> Array:
 
 
 def _is_on_kink(problem: Problem, theta: Array) -> bool:
-    if not problem.model.expr.has(*KINKS):
+    if not problem.model.has_kinks:
         return False
     return problem.loss(_onto_kink(problem, theta)) >= problem.loss(theta) * (1 - 1e-9)
 

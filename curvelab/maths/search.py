@@ -35,7 +35,8 @@ def _ridge_solve(A: Array, b: Array, damping: Array | float) -> Array:
     A = A / lengths[:, None, :]
     G = A.mT @ A + np.multiply.outer(damping, np.eye(A.shape[-1]))
     c = np.linalg.solve(G, A.mT @ b)
-    c += np.linalg.solve(G, A.mT @ (b - A @ c)) * (np.ndim(damping) == 0)
+    if np.ndim(damping) == 0:  # one small damping for all is only a safeguard, so refine it away
+        c += np.linalg.solve(G, A.mT @ (b - A @ c))
     return c / lengths[:, :, None]
 
 
@@ -57,8 +58,7 @@ def project(problem: Problem, thetas: Array) -> tuple[Array, Array]:
 
 def descend(problem: Problem, thetas: Array, steps: int) -> tuple[Array, Array]:
     """Levenberg-Marquardt steps on the nonlinear parameters of every guess."""
-    linear = problem.model.linear
-    others = [j for j in range(thetas.shape[1]) if j not in linear]
+    linear, others = problem.model.linear, problem.model.nonlinear
     thetas, losses = project(problem, thetas)
     damping, moving = np.full(len(thetas), 1e-2), np.flatnonzero(np.isfinite(losses))
     for _ in range(steps):
@@ -94,7 +94,7 @@ def search(problem: Problem) -> Array:
     guesser, model = Guesser(problem), problem.model
     sample = thinned(problem, guesser.notable)
     floor = 1e-20 * np.sum((sample.y * sample.weights) ** 2)  # below this, fits are equally exact
-    nonlinear = [j for j in range(len(model.params)) if j not in model.linear]
+    nonlinear = model.nonlinear
 
     def promising(bases: Array, which: list[int], draws: int, count: int) -> Array:
         progress.get()("Searching for a start")

@@ -162,6 +162,10 @@ def parameters(fit: Estimate) -> dict[str, str]:
     return {name: with_error(value, errors[name]) for name, value in fit.params.items()}
 
 
+def parameter_line(fit: Estimate) -> str:
+    return ",   ".join(f"{name} = {value}" for name, value in parameters(fit).items())
+
+
 def summary(fit: Estimate) -> str:
     rows = [f"  {name} = {value}" for name, value in parameters(fit).items()]
     return "\n".join([equation(fit), *rows, quality(fit), *notes(fit)])

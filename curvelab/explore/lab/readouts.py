@@ -60,5 +60,5 @@ def _values(results: list[Result]) -> list[str]:
     if not results:
         return []
     fit = results[0].fit
-    values = ",   ".join(f"{k} = {v}" for k, v in text.parameters(fit).items())
+    values = text.parameter_line(fit)
     return [f"y = {text.formula(fit.problem.model.expr, 15)}:   {values}", *text.notes(fit)]
