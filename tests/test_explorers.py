@@ -100,6 +100,7 @@ def test_scenes_reveal_a_change(explorer):
             "Converged",
         ),
         ("gauss_newton_steps", {"Try": "a bad start", "Steps": 15}, "off the map"),
+        ("parameter_sliders", {"Parameter 1": -150, "Parameter 4": -150}, "off the plot"),
         ("derivation", {"Model": "a*exp(b*x)"}, "not linear in b"),
         ("choose_predictors", {"x2": True, "x4": True}, "MSE = 5.33:  number 1 of 16"),
         ("humidity_window", {}, "96.6%"),

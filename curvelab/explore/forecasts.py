@@ -111,7 +111,8 @@ def extrapolation() -> Explorer:
     ax = draw.axes(
         "year", "population (millions)", ex.figure.subplots(), xlim=(1785, 2030), ylim=(-60, 450)
     )
-    last = ex.slider("Last census seen", 1940, 1860, 2020, 10)
+    # Up to 1860 the sigmoid has no best fit, and finding that out would stall a drag.
+    last = ex.slider("Last census seen", 1940, 1870, 2020, 10)
     models: dict[str, dict[str, Any]] = {
         "line": {},
         "degree 6": {"degree": 6},

@@ -110,10 +110,12 @@ def parameter_sliders(x: Any = None, y: Any = None, model: str | None = None) ->
         values = ",  ".join(
             f"{k} = {text.number(v, 5)}" for k, v in zip(problem.model.names, theta)
         )
-        curve.set_data(grid, problem.model({name: grid}, theta))
+        heights, (low, high) = problem.model({name: grid}, theta), ax.get_ylim()
+        curve.set_data(grid, heights)
         loss = problem.loss(theta)
         if not np.isfinite(loss):
             return [values, "With these values the formula is undefined at some of the points."]
-        return [said or values, f"T = {text.number(loss)}"]
+        away = "" if np.any((low < heights) & (heights < high)) else "  (the curve is off the plot)"
+        return [said or values, f"T = {text.number(loss)}{away}"]
 
     return ex.start(update, SCENES if simulated else ())
