@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import curve_fit
 
 import curvelab as cl
-from curvelab.maths.model import read_model
+from curvelab.inputs.naming import read_formula
 from tests import nist
 
 
@@ -18,7 +18,7 @@ def with_curvelab(problem, start):
 
 
 def as_function(problem):
-    model = read_model(problem["model"], problem["x"])
+    model = read_formula(problem["model"], problem["x"])
     x = {name: np.array(values) for name, values in problem["x"].items()}
     return model.names, lambda theta: model(x, theta)
 

@@ -3,8 +3,6 @@
 import numpy as np
 
 import curvelab as cl
-from curvelab.maths.estimate import Estimate
-from curvelab.maths.problem import pose
 
 MODELS = {"a*x + b": [2, 1], "a*x^2 + b*x + c": [3, -2, 1], "A*exp(-k*x) + c": [2, 4, 1]}
 
@@ -12,13 +10,16 @@ MODELS = {"a*x + b": [2, 1], "a*x^2 + b*x + c": [3, -2, 1], "A*exp(-k*x) + c": [
 def false_alarms(runs):
     rng, rates = np.random.default_rng(0), {}
     for formula, truth in MODELS.items():
+        grid = np.linspace(0, 1, 9)
+        model = cl.sketch(grid, grid, formula)
+        exact = cl.fit(grid, model(grid, dict(zip(model.names, truth))), formula)
         for n in (8, 30, 300):
             for sigma in (None, 0.05):
                 alarms = 0
                 for _ in range(runs):
                     x = (np.arange(n) + rng.random(n)) / n
-                    y = pose(x, x, formula).model({"x": x}, truth) + rng.normal(0, 0.05, n)
-                    fit = Estimate(pose(x, y, formula, sigma=sigma), np.array(truth, float))
+                    y = exact(x) + rng.normal(0, 0.05, n)
+                    fit = exact.refit(x, y, sigma)
                     alarms += bool(cl.remarks(fit))
                 rates[formula, n, sigma] = alarms / runs
     return rates

@@ -9,6 +9,7 @@ dependencies:
   - charset-normalizer>=3.4
   - ipywidgets>=8.1
   - jupyterlab>=4.4
+  - lazy-loader>=0.4
   - matplotlib-base>=3.10
   - nbclient>=0.10
   - numpy>=2.0

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from curvelab import progress
 from curvelab.errors import InputError, listing
 
 TIMEOUT = 8  # seconds of silence before a download is given up
@@ -16,7 +17,7 @@ class DownloadError(InputError):
 
 
 @dataclass(frozen=True)
-class Source:
+class DataSet:
     about: str
     credit: str
     units: dict[str, str]
@@ -24,44 +25,44 @@ class Source:
     sha256: str = ""
 
 
-SOURCES = {
-    "hubble": Source(
+DATA_SETS = {
+    "hubble": DataSet(
         "Distances and radial velocities of 24 nebulae. The distances were far too small.",
         "E. Hubble, PNAS 15(3), 1929, Table 1",
         {"distance_mpc": "Mpc", "velocity_km_s": "km/s"},
     ),
-    "us_population": Source(
+    "us_population": DataSet(
         "Census counts, 1790 to 2020. Published series differ by 3% for 1870.",
         "US Census Bureau",
         {"year": "year", "population": "people"},
     ),
-    "anscombe": Source(
+    "anscombe": DataSet(
         "Four constructed sets with the same fitted line. They are not measurements.",
         "F. J. Anscombe, The American Statistician 27, 1973, as tabulated in R's datasets",
         {"x": "none", "y": "none"},
     ),
-    "co2": Source(
+    "co2": DataSet(
         "Monthly means of CO₂ at Mauna Loa, 1958 to 2001, dated mid-month. A few are absent.",
         "C. D. Keeling and T. P. Whorf, Scripps, via statsmodels; public domain",
         {"year": "year", "co2_ppm": "ppm"},
     ),
-    "cement": Source(
+    "cement": DataSet(
         "Heat given off by setting cement, and four ingredients that sum to nearly 100%.",
         "Woods, Steinour and Starke, 1932 (Hald's data), as tabulated in R's MASS",
         {"x1": "%", "x2": "%", "x3": "%", "x4": "%", "heat": "cal/g"},
     ),
-    "air_quality": Source(
+    "air_quality": DataSet(
         "Daily ozone, sunlight, wind and temperature in New York, May to September 1973.",
         "New York State Department of Conservation and the National Weather Service, "
         "as tabulated in R's datasets",
         {"ozone_ppb": "ppb", "solar_langley": "langley", "wind_mph": "mph", "temperature_f": "°F"},
     ),
-    "challenger": Source(
+    "challenger": DataSet(
         "Launch temperature and O-rings with distress, of six, on 23 earlier shuttle flights.",
         "Dalal, Fowlkes and Hoadley, JASA 84, 1989, as tabulated in R's vcd",
         {"temperature_f": "°F", "n_distressed": "O-rings", "any_distress": "0 or 1"},
     ),
-    "appliances": Source(
+    "appliances": DataSet(
         "A house's sensors every 10 minutes, 11 January to 27 May 2016, with airport weather.",
         "Candanedo, Feldheim and Deramaix, Energy and Buildings 140 (2017) 81-97; "
         "UCI 'Appliances energy prediction', reported as CC BY 4.0",
@@ -77,7 +78,7 @@ SOURCES = {
         "e3e4c27a4ae2b41b21f84b4c9ac2d822d3d0ace1/energydata_complete.csv",
         "2820bf712ad0275cb18b85a05250926100d8e65ebb9f4d2d016ca91ea152a25d",
     ),
-    "covid_india": Source(
+    "covid_india": DataSet(
         "India's cumulative confirmed COVID-19 cases, 1 March (day 1) to 31 May 2020 (day 92).",
         "COVID-19 Data Repository of the Center for Systems Science and Engineering at "
         "Johns Hopkins University, CC BY 4.0",
@@ -90,16 +91,16 @@ SOURCES = {
 
 
 def names() -> list[str]:
-    return list(SOURCES)
+    return list(DATA_SETS)
 
 
 def load(name: str) -> pd.DataFrame:
     """A fresh table. Its `attrs` hold "about", "credit" and "units"."""
-    if name not in SOURCES:
-        raise InputError(f"There is no data set {name!r}. Choose {listing(SOURCES, 'or')}.")
-    source = SOURCES[name]
+    if name not in DATA_SETS:
+        raise InputError(f"There is no data set {name!r}. Choose {listing(DATA_SETS, 'or')}.")
+    entry = DATA_SETS[name]
     table = pd.read_csv(
-        _fetch(source) if source.url else Path(__file__).parent / "data" / f"{name}.csv"
+        _fetch(entry) if entry.url else Path(__file__).parent / "data" / f"{name}.csv"
     )
     if name == "appliances":
         table["date"] = pd.to_datetime(table["date"])
@@ -114,26 +115,25 @@ def load(name: str) -> pd.DataFrame:
                 "confirmed": rows["Confirmed"],
             }
         ).reset_index(drop=True)
-    table.attrs = {"about": source.about, "credit": source.credit, "units": dict(source.units)}
+    table.attrs = {"about": entry.about, "credit": entry.credit, "units": dict(entry.units)}
     return table
 
 
-def _fetch(source: Source) -> Path:
+def _fetch(entry: DataSet) -> Path:
     import pooch
 
     folder = Path(os.environ.get("CURVELAB_DATA") or pooch.os_cache("curvelab")).expanduser()
-    path = folder / source.url.rsplit("/", 1)[1]
-    remedy = f"Download {source.url} and save it as {path}, "
+    path = folder / entry.url.rsplit("/", 1)[1]
+    remedy = f"Download {entry.url} and save it as {path}, "
     remedy += "or set CURVELAB_DATA to a folder that holds it."
     if path.exists():  # it may be someone's own file, so it is never replaced
-        if pooch.file_hash(str(path)) != source.sha256:
+        if pooch.file_hash(str(path)) != entry.sha256:
             raise DownloadError(f"{path} has the wrong checksum. Move it away. {remedy}")
         return path
     try:
-        download = pooch.HTTPDownloader(progressbar=True, timeout=TIMEOUT)
-        pooch.retrieve(
-            source.url, f"sha256:{source.sha256}", path.name, folder, downloader=download
-        )
+        bar = progress.bar(total=1, unit="B", unit_scale=True, ncols=79)
+        download = pooch.HTTPDownloader(progressbar=bar, timeout=TIMEOUT)
+        pooch.retrieve(entry.url, f"sha256:{entry.sha256}", path.name, folder, downloader=download)
     except ValueError:
         raise DownloadError(
             f"The download had the wrong checksum, and was discarded. {remedy}"

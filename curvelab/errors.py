@@ -11,6 +11,18 @@ class FitError(InputError):
     """The input is well formed, but no trustworthy fit came of it."""
 
 
+class UndefinedError(FitError):
+    """The formula has no value at one of the points. `row` counts from 0."""
+
+    def __init__(self, row: int, values: dict[str, float]) -> None:
+        super().__init__(row, values)
+        self.row, self.values = row, values
+
+    def __str__(self) -> str:
+        place = listing(f"{name}[{self.row}] = {value:g}" for name, value in self.values.items())
+        return f"The formula is undefined at {place}. Drop that row, or change the formula."
+
+
 def listing(items: Iterable[object], word: str = "and") -> str:
     """Join items as a sentence would: `a, b and c`."""
     *others, last = [str(item) for item in items]

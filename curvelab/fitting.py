@@ -1,32 +1,26 @@
-"""`fit`, and its result: the mathematics joined to its pictures and text."""
+"""`fit`, and its result."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
-from matplotlib.figure import Figure
-from tqdm import tqdm
+import numpy as np
 
-from curvelab.maths.estimate import Estimate
-from curvelab.maths.problem import pose
-from curvelab.maths.search import progress
-from curvelab.pictures import plots, text
+from curvelab import progress, solver
+from curvelab.arrays import Array, Columns
+from curvelab.errors import FitError, InputError
+from curvelab.inputs.data import read_again, read_sigma
+from curvelab.inputs.problem import Problem, pose
+from curvelab.inputs.splits import read_splits
+from curvelab.maths import scores, uncertainty
+from curvelab.maths.validation import HeldOut, cross_validate
+from curvelab.pictures import equations, report
 
-
-class Fit(Estimate):
-    """A best fit. Call it to predict: `line(6)`, `line([6, 7])` or `plane(new_table)`."""
-
-    def plot(
-        self, bands: bool = False, xlabel: str | None = None, ylabel: str | None = None
-    ) -> Figure:
-        """The data and the curve, over the residuals. `bands` adds both 95% bands."""
-        return plots.plot_fit(self, bands, xlabel, ylabel)
-
-    def __repr__(self) -> str:
-        return text.summary(self)
-
-    def _repr_html_(self) -> str:
-        return text.summary_html(self)
+if TYPE_CHECKING:
+    import pandas as pd
+    import sympy as sp
+    from matplotlib.figure import Figure
 
 
 def fit(
@@ -38,36 +32,219 @@ def fit(
     sigma: Any = None,
     start: Mapping[str, float] | None = None,
     bounds: Mapping[str, tuple[float | None, float | None]] | None = None,
-) -> Fit:
+) -> "Fit":
     """Fit a model to the points by least squares.
 
     x       one column of numbers or dates, or a table of predictors
-    model   a formula ("A*exp(-k*x) + c"), a sympy expression, or one of the families gaussian,
-            sine, sigmoid, exponential and power; by default a line, or a plane over a table
+    model   a formula ("A*exp(-k*x) + c"), a sympy expression, or the name of a family such as
+            "gaussian"; by default a line, or a plane over a table
     degree  a polynomial instead, with coefficients b0, b1, ... in ascending powers
     sigma   known standard deviations of y: one for all, or one for each point
     start   guesses for any of the parameters; none is needed
     bounds  (low, high) for any of the parameters, with None for no limit
+
+    The mathematics is in `curvelab.maths`: `least_squares` for a model that is linear in its
+    parameters, and `gauss_newton` for any other.
     """
     problem = pose(x, y, model, degree, sigma, start, bounds)
-    if problem.model.is_linear:
-        return Fit(problem)
-    with _progress_line():
-        return Fit(problem)
+    with progress.shown():
+        return Fit(problem, solver.solve(problem))
 
 
-@contextmanager
-def _progress_line() -> Iterator[None]:
-    """After two seconds, say what is going on."""
-    layout = "{desc}: {n} steps in {elapsed}. Interrupt to stop."
-    with tqdm(bar_format=layout, delay=2, leave=False) as bar:
+class Fit:
+    """A best fit. Call it to predict: `line(6)`, `line([6, 7])` or `plane(new_table)`."""
 
-        def report(doing: str) -> None:
-            bar.set_description_str(doing, refresh=False)
-            bar.update()
+    def __init__(self, problem: Problem, solution: solver.Solution) -> None:
+        self.problem, self._solution = problem, solution
+        self.model, self.data = problem.model, problem.data
+        self.fitted: Array = solution.predict(self.data.x)
+        self.residuals: Array = self.data.y - self.fitted
+        self.n, self.p = len(self.data.y), len(self.model.names)
+        self.at_bound = [self.model.names[j] for j in solution.held]
+        self.dof = self.n - self.p + len(self.at_bound)  # one that is held uses up no point
 
-        token = progress.set(report)
-        try:
-            yield
-        finally:
-            progress.reset(token)
+    def __call__(self, x: Any) -> Any:
+        columns, shape = self.data.predictors.read_new(x)
+        return _shaped(self._solution.predict(columns), shape)
+
+    def refit(self, x: Any, y: Any, sigma: Any = None) -> "Fit":
+        """The same model on similar data. It starts from this answer, so it needs no search."""
+        problem = replace(self.problem, data=read_again(self.data, x, y, sigma))
+        with progress.shown():
+            return Fit(problem, solver.solve(problem, near=self._solution.theta))
+
+    # The curve
+
+    @property
+    def params(self) -> dict[str, float]:
+        return dict(zip(self.model.names, self._solution.theta.tolist()))
+
+    @cached_property
+    def expr(self) -> "sp.Expr":
+        model, theta = self._solution.written()
+        return model.formula.at(theta)
+
+    @cached_property
+    def equation(self) -> equations.Equation:
+        """The curve as text, with enough digits to draw it again."""
+        return equations.Equation.of(*self._solution.written(), self.data, self.fitted)
+
+    # How close it comes
+
+    @property
+    def sse(self) -> float:
+        return float(self.residuals @ self.residuals)
+
+    @property
+    def mse(self) -> float:
+        return float(scores.mean_square(self.sse, self.dof))
+
+    @property
+    def rmse(self) -> float:
+        return self.mse**0.5
+
+    @property
+    def mae(self) -> float:
+        return float(np.mean(np.abs(self.residuals)))
+
+    @property
+    def r2(self) -> float:
+        y, unit = self.data.y, np.ptp(self.data.y)  # in this unit, no square can overflow
+        if not unit:
+            return np.nan
+        sse, sst = (np.sum((v / unit) ** 2) for v in (self.residuals, y - y.mean()))
+        return float(scores.r_squared(sse, sst))
+
+    @property
+    def adj_r2(self) -> float:
+        return float(scores.adjusted_r_squared(self.r2, self.n, self.dof))
+
+    @property
+    def chi2(self) -> float | None:
+        """None unless `sigma` was given."""
+        sigma = self.data.sigma
+        return None if sigma is None else float(np.sum((self.residuals / sigma) ** 2))
+
+    @property
+    def aic(self) -> float:
+        return self._information(charge=2)
+
+    @property
+    def bic(self) -> float:
+        return self._information(charge=np.log(self.n))
+
+    def _information(self, charge: float) -> float:
+        if self.chi2 is not None:  # the noise is known, so only the parameters are charged for
+            return float(self.chi2 + charge * self.p)
+        return float(scores.information(self.sse, self.n, self.p, charge)) if self.dof else np.nan
+
+    def anova(self) -> "pd.DataFrame":
+        """What each term takes off the sum of squares, after the terms before it."""
+        model = self.model
+        if not model.is_linear or self.at_bound:
+            raise InputError(
+                "ANOVA needs a model that is linear in its parameters, with none at a bound. "
+                "Compare other models by aic or held_out()."
+            )
+        terms = [j for j in range(self.p) if j not in model.constants]
+        falls = solver.sequential_sums(self.problem, [*model.constants, *terms])
+        names, left = [model.term(j)[0] for j in terms], self.chi2 or self.sse
+        return scores.anova(names, falls[len(model.constants) :], left, self.dof)
+
+    def held_out(
+        self, folds: int | None = None, seed: int = 0, split: float | None = None
+    ) -> HeldOut:
+        """Refit without some points, and predict those.
+
+        By default each point is held out once, in 5 random folds. With `split`, the fit sees the
+        first rows (a count, or a fraction below 1) and predicts the rest: a test in time.
+        """
+
+        def predict(train: Array, test: Array) -> Array:
+            try:
+                solution = solver.solve(self.problem.rows(train), near=self._solution.theta)
+            except InputError as error:
+                kind = FitError if isinstance(error, FitError) else InputError
+                raise kind(f"With {len(test)} of the points held out: {error}") from None
+            return solution.predict(self.data.rows(test).x)
+
+        with progress.shown():
+            return cross_validate(self.data.y, predict, read_splits(self.n, folds, seed, split))
+
+    # How sure it is
+
+    @property
+    def stderr(self) -> dict[str, float]:
+        """NaN where there is none: no points to spare, or a parameter held at its bound."""
+        errors = uncertainty.standard_errors(self._solution.root, self._noise)
+        errors[self._solution.held] = np.nan
+        return dict(zip(self.model.names, errors.tolist()))
+
+    @property
+    def _noise(self) -> float:
+        """The size of the noise, in units of sigma if that is known."""
+        return self.rmse if self.data.sigma is None else 1.0
+
+    @cached_property
+    def directions(self) -> Array:
+        """Columns that span the ways in which the weighted fit can move; Q, in X = QR."""
+        return self.data.weighted(self._solution.root_at(self.data.x).T).T
+
+    @property
+    def leverage(self) -> Array:
+        """For each point, the share of a change in its y that the curve would follow."""
+        return np.sum(self.directions**2, axis=1)
+
+    def interval(
+        self, x: Any, kind: str = "confidence", level: float = 0.95, sigma: Any = None
+    ) -> tuple[Any, Any]:
+        """(low, high) for the true curve at x, or with kind="prediction" for one new point.
+
+        After a fit with unequal error bars, a prediction needs the new point's `sigma`.
+        """
+        self._check_interval(kind, level)
+        columns, shape = self.data.predictors.read_new(x)
+        error = uncertainty.standard_errors(self._solution.root_at(columns), self._noise)
+        if kind == "prediction":
+            error = np.hypot(error, self._new_noise(columns, sigma))
+        half = error * uncertainty.multiplier(level, self.dof if self.data.sigma is None else None)
+        middle = self._solution.predict(columns)
+        return _shaped(middle - half, shape), _shaped(middle + half, shape)
+
+    def _check_interval(self, kind: str, level: float) -> None:
+        if kind not in ("confidence", "prediction"):
+            raise InputError(f"kind is {kind!r}, but must be 'confidence' or 'prediction'.")
+        if not (isinstance(level, float) and 0 < level < 1):
+            raise InputError(f"level is {level!r}, but must lie between 0 and 1, as in 0.95.")
+        if self.data.sigma is None and not self.dof:
+            raise InputError("No points are left to measure the noise. Add some, or give sigma.")
+        if len(self.at_bound) == self.p:
+            raise InputError("Every parameter is held at a bound, so there is no interval.")
+
+    def _new_noise(self, columns: Columns, sigma: Any) -> Array | float:
+        known = self.data.sigma
+        if sigma is not None:
+            return read_sigma(sigma, len(next(iter(columns.values()))))
+        if known is not None and np.ptp(known):
+            raise InputError("The error bars differ, so give the new point's as sigma=.")
+        return self.rmse if known is None else known[0]
+
+    # Showing it
+
+    def plot(
+        self, bands: bool = False, xlabel: str | None = None, ylabel: str | None = None
+    ) -> "Figure":
+        """The data and the curve, over the residuals. `bands` adds both 95% bands."""
+        from curvelab.pictures.plots import plot_fit
+
+        return plot_fit(self, bands, xlabel, ylabel)
+
+    def __repr__(self) -> str:
+        return report.plain(self)
+
+    def _repr_html_(self) -> str:
+        return report.rich(self)
+
+
+def _shaped(values: Array, shape: tuple[int, ...]) -> Any:
+    return values.reshape(shape) if shape else float(values[0])

@@ -60,11 +60,11 @@ def server(tmp_path, monkeypatch):
 
 def point_at(port, monkeypatch):
     source = dataclasses.replace(
-        datasets.SOURCES["appliances"],
+        datasets.DATA_SETS["appliances"],
         url=f"http://127.0.0.1:{port}/house.csv",
         sha256=hashlib.sha256(CONTENT).hexdigest(),
     )
-    monkeypatch.setitem(datasets.SOURCES, "appliances", source)
+    monkeypatch.setitem(datasets.DATA_SETS, "appliances", source)
 
 
 def test_downloads_once_with_a_progress_bar(server, capsys):

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 import curvelab as cl
+from curvelab import progress
 from curvelab.demo import TITLES
-from curvelab.maths.search import progress
 from tests.conftest import shared
 
 NEED_DOWNLOADS = ("humidity_window", "epidemic")
@@ -118,7 +118,7 @@ def test_what_they_say(name, settings, expected):
 
 
 def test_the_demo_has_every_explorer():
-    assert [make.__name__ for make in TITLES.values()] == cl.explore.__all__
+    assert sorted(make.__name__ for make in TITLES.values()) == cl.explore.__all__
 
 
 def test_a_slow_update_shows_progress_and_stops():
@@ -128,7 +128,7 @@ def test_a_slow_update_shows_progress_and_stops():
 
     def update():
         while slow.value:
-            progress.get()("Searching")
+            progress.report("Searching")
         return "done"
 
     ex.start(update).set({"Slow": True})

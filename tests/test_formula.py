@@ -2,7 +2,7 @@ import pytest
 import sympy as sp
 
 import curvelab as cl
-from curvelab.maths.model import read_model
+from curvelab.inputs.naming import read_formula
 
 a, b, c, k, x = sp.symbols("a b c k x")
 
@@ -30,7 +30,7 @@ a, b, c, k, x = sp.symbols("a b c k x")
     ],
 )
 def test_reads_as_typed(typed, meant):
-    assert read_model(typed).expr == meant
+    assert read_formula(typed).expr == meant
 
 
 @pytest.mark.parametrize(
@@ -70,14 +70,14 @@ def test_special_looking_names_are_parameters(name):
 )
 def test_refusals_name_the_cause(typed, cause):
     with pytest.raises(cl.InputError, match=cause):
-        read_model(typed)
+        read_formula(typed)
 
 
 def test_no_text_is_run(tmp_path):
     attack = f"open({str(tmp_path / 'ran')!r}, 'w')"
     for typed in (attack, f"a*x + {attack}", "x.__class__", "__import__('os')"):
         with pytest.raises(cl.InputError):
-            read_model(typed)
+            read_formula(typed)
     table = {attack: [1, 2, 4]}
     assert cl.fit(table, [2, 4, 8], f"a*`{attack}`").params == pytest.approx({"a": 2})
     assert cl.fit([1, 2], [2, 4], sp.Symbol(attack) * x).params == pytest.approx({attack: 2})

@@ -11,7 +11,7 @@ import sympy as sp
 from pytest import approx
 
 import curvelab as cl
-from curvelab.maths.formula import parse
+from curvelab.inputs.parser import parse
 from curvelab.pictures import text
 
 X, Y = [1, 2, 3, 4, 5], [3, 4, 5, 6, 8]
@@ -109,7 +109,7 @@ def test_polynomials_match_exact_arithmetic(seed):
     assert fit(x) == approx(fitted, abs=1e-9)
     assert [float(fit.expr.subs("x", v)) for v in x] == approx(fitted, abs=1e-5)
     # The printed equation, copied, draws the same curve.
-    printed = parse(text.equation(fit))[0]
+    printed = parse(fit.equation)[0]
     assert [float(printed.subs("x", v)) for v in x] == approx(fitted, abs=0.01 * np.ptp(y))
 
 

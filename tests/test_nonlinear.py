@@ -4,11 +4,8 @@ import sympy as sp
 from pytest import approx
 
 import curvelab as cl
-from curvelab.maths.estimate import Estimate
-from curvelab.maths.formula import parse
-from curvelab.maths.problem import pose
-from curvelab.maths.search import progress
-from curvelab.pictures import text
+from curvelab import progress
+from curvelab.inputs.parser import parse
 
 U = np.linspace(0, 1, 60)
 NOISE = np.random.default_rng(0).normal(0, 0.02, len(U))
@@ -36,9 +33,7 @@ def test_units_do_not_matter(family, unit, origin, height):
     assert [fit.params["A"], fit.params[name]] == approx([2 * height, rate], rel=1e-6, abs=0)
     assert abs(fit.params.get("phi", 0)) <= np.pi + 1e-6
     assert sp.lambdify("x", fit.expr)(x) == approx(fit.fitted, abs=1e-5 * height)
-    assert sp.lambdify("x", parse(text.equation(fit))[0])(x) == approx(
-        fit.fitted, abs=0.02 * height
-    )
+    assert sp.lambdify("x", parse(fit.equation)[0])(x) == approx(fit.fitted, abs=0.02 * height)
 
 
 @pytest.mark.parametrize(
@@ -110,11 +105,12 @@ def test_no_answer_is_made_up(y, formula, cause):
 )
 def test_intervals_cover_95_percent(formula, truth, sigma):
     rng, x, runs = np.random.default_rng(1), U[::6], 1000
-    model, caught = pose(x, x, formula).model, np.zeros(2)
-    true = model({"x": np.array([0.5])}, truth)[0]
+    model, caught = cl.sketch(x, x, formula), np.zeros(2)
+    truth = dict(zip(model.names, truth))
+    true, exact = model(0.5, truth), cl.fit(x, model(x, truth), formula)
     for _ in range(runs):
-        y = model({"x": x}, truth) + rng.normal(0, 0.05, len(x))
-        fit = Estimate(pose(x, y, formula, sigma=sigma), near=np.array(truth, float))
+        y = model(x, truth) + rng.normal(0, 0.05, len(x))
+        fit = exact.refit(x, y, sigma)
         for k, (kind, value) in enumerate(
             {"confidence": true, "prediction": true + rng.normal(0, 0.05)}.items()
         ):
@@ -127,12 +123,8 @@ def test_a_search_reports_progress_and_can_be_interrupted():
     def interrupt(doing):
         raise KeyboardInterrupt(doing)
 
-    token = progress.set(interrupt)
-    try:
-        with pytest.raises(KeyboardInterrupt, match="Searching"):
-            Estimate(pose(U, SHAPES["sine"], "sine"))
-    finally:
-        progress.reset(token)
+    with progress.heard_by(interrupt), pytest.raises(KeyboardInterrupt, match="Searching"):
+        cl.fit(U, SHAPES["sine"], "sine")
 
 
 def test_gauss_newton_keeps_every_iterate():

@@ -7,7 +7,7 @@ import pytest
 from pytest import approx
 
 import curvelab as cl
-from curvelab.explore.lab.workbench import SAVES
+from curvelab.workbench.controls import SAVES
 
 NASTY = ['=cmd|"x"', r"<script>$\oops$ it's 100%_&"]
 

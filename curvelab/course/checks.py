@@ -11,7 +11,7 @@ import sympy as sp
 
 from curvelab.course.exercises import EXERCISES, ROUNDED, Exercise
 from curvelab.errors import InputError, listing
-from curvelab.maths.formula import FUNCTIONS, parse
+from curvelab.inputs.parser import FUNCTIONS, parse
 
 LOOKS = {"right": ("✓", "#009E73"), "wrong": ("✗", "#E69F00"), "unanswered": ("○", "#888888")}
 

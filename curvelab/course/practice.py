@@ -8,7 +8,7 @@ import numpy as np
 
 from curvelab.course.checks import Verdict, judge
 from curvelab.course.exercises import Exercise
-from curvelab.maths.inputs import whole_number
+from curvelab.inputs.values import whole_number
 
 
 def _shown(value: Fraction | int) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from curvelab.course.practice import Practice, practice
 from curvelab.errors import InputError
-from curvelab.maths.inputs import whole_number
+from curvelab.inputs.values import whole_number
 
 PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>{title}</title>

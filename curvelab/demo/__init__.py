@@ -1,34 +1,18 @@
 """The lecture-hall page: one explorer at a time, with its scenes. Voilà serves it."""
 
 from functools import partial
+from importlib import import_module
+from operator import attrgetter
 from typing import Any
 
 import ipywidgets as widgets
 
 from curvelab import explore
 from curvelab.errors import InputError
-from curvelab.explore.explorer import Explorer, Scene, close_all
+from curvelab.pictures.explorer import Explorer, Scene, close_all
 
-TITLES = {
-    "00 A first fit": explore.first_fit,
-    "01 The best line": explore.best_line,
-    "02 The derivation": explore.derivation,
-    "03 The worked example": explore.worked_example,
-    "04 Exact or best fit": explore.exact_or_best,
-    "04 Runge's oscillation": explore.runge,
-    "05 Degree and noise": explore.degree_and_noise,
-    "05 Bias and variance": explore.bias_and_variance,
-    "06 Parameter sliders": explore.parameter_sliders,
-    "06 Gauss-Newton": explore.gauss_newton_steps,
-    "07 Anscombe's quartet": explore.anscombe,
-    "07 Extrapolation": explore.extrapolation,
-    "08 Response surface": explore.response_surface,
-    "09 Choosing predictors": explore.choose_predictors,
-    "10 Penalties": explore.penalty_paths,
-    "11 Humidity": explore.humidity_window,
-    "11 An epidemic": explore.epidemic,
-    "12 The workbench": explore.workbench,
-}
+_MAKERS = sorted((getattr(explore, name) for name in dir(explore)), key=attrgetter("__module__"))
+TITLES = {str(import_module(make.__module__).__doc__): make for make in _MAKERS}
 
 
 class Demo(widgets.VBox):

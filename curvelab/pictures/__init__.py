@@ -1,1 +1,5 @@
-"""Pictures and text for results: still plots, the live figure and rounded numbers."""
+"""Plots, rounded text and the live figure."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach(__name__, submodules=["draw", "text"])

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
 
-from curvelab.maths.inputs import Array
+from curvelab.arrays import Array
 
 # After Okabe and Ito's palette for colour-blind readers. Curves differ in their dashes as well.
 BLUE, RED, GREEN, PURPLE, ORANGE = "#0072B2", "#D1360E", "#009E73", "#B0509B", "#E69F00"
@@ -123,6 +123,18 @@ def sticks(x: Any, start: Any, end: Any) -> tuple[Array, Array]:
 def outline(x: Any, low: Any, high: Any) -> Array:
     keep = np.isfinite(low + high)
     return np.r_[np.c_[x, low][keep], np.c_[x, high][keep][::-1]]
+
+
+def thin(y: Array, most: int) -> Array:
+    """The rows to draw: all, or an even sample with the highest and lowest values."""
+    if len(y) <= most:
+        return np.arange(len(y))
+    ends = np.argpartition(y, [10, -10])[np.r_[:10, -10:0]]
+    return np.union1d(np.random.default_rng(0).choice(len(y), most - 20, replace=False), ends)
+
+
+def dot_size(count: int) -> float:
+    return 6.5 if count <= 12 else 5 if count <= 150 else 3 if count <= 1500 else 1.8
 
 
 def padded(values: Any, margin: float = 0.06) -> tuple[float, float]:

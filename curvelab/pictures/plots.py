@@ -1,85 +1,102 @@
 """Still plots."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from curvelab.arrays import Array
 from curvelab.errors import InputError
-from curvelab.maths.estimate import Estimate
-from curvelab.maths.inputs import Array, label
-from curvelab.maths.subsets import best_of_each_size
+from curvelab.inputs.data import same_length, same_rows
+from curvelab.inputs.values import column, kind_of, label
 from curvelab.pictures import draw
+from curvelab.pictures.draw import dot_size, thin
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from curvelab.fitting import Fit
+
+Curve = Callable[[Any], Any]
 MAX_DOTS = 20_000
-
-
-def thin(y: Array, most: int) -> Array:
-    """The rows to draw: all, or an even sample with the highest and lowest values."""
-    if len(y) <= most:
-        return np.arange(len(y))
-    ends = np.argpartition(y, [10, -10])[np.r_[:10, -10:0]]
-    return np.union1d(np.random.default_rng(0).choice(len(y), most - 20, replace=False), ends)
-
-
-def dot_size(count: int) -> float:
-    return 6.5 if count <= 12 else 5 if count <= 150 else 3 if count <= 1500 else 1.8
 
 
 def plot(
     x: Any,
     y: Any,
-    curves: Mapping[str, Callable[[Array], Any]] | None = None,
+    curves: Mapping[str, Curve] | Iterable[Curve] | Curve | None = None,
     xlabel: str | None = None,
     ylabel: str | None = None,
     **settings: Any,
 ) -> Figure:
     """The points, and any curves by name. Other settings, such as xlim, go to the axes."""
+    labels = xlabel or label(x, "x"), ylabel or label(y, "y")
+    x, y = column(x, "x"), column(y, "y")
+    same_length({"x": x, "y": y})
+    same_rows({"x": x, "y": y})
+    if kind_of(x) == "dates":
+        from curvelab.inputs.dates import as_dates
+
+        x = as_dates(x, "x")
     figure = draw.picture()
-    ax = draw.axes(xlabel or label(x, "x"), ylabel or label(y, "y"), figure.subplots(), **settings)
+    ax = draw.axes(*labels, figure.subplots(), **settings)
     draw.data(ax, x, y, markersize=dot_size(len(y)))
-    low, high = settings.get("xlim", (np.min(np.asarray(x)), np.max(np.asarray(x))))
-    for nth, (name, f) in enumerate((curves or {}).items()):
+    for nth, (name, f) in enumerate(_by_name(curves).items()):
+        low, high = settings.get("xlim") or (x[x == x].min(), x[x == x].max())
         grid = low + (high - low) * np.linspace(0, 1, 600)
-        draw.curve(ax, grid, f(grid), nth, label=name)
+        draw.curve(ax, grid, f(grid) + np.zeros(len(grid)), nth, label=name)
     if curves:
         draw.legend(ax)
     return figure
 
 
-def plot_fit(fit: Estimate, bands: bool, xlabel: str | None, ylabel: str | None) -> Figure:
-    problem, (name, *others) = fit.problem, fit.problem.x
+def _by_name(curves: Any) -> Mapping[str, Curve]:
+    if callable(curves):
+        return {"fit": curves}
+    if not isinstance(curves, Mapping):
+        listed = curves if np.iterable(curves) else [] if curves is None else [curves]
+        curves = {f"curve {k}": curve for k, curve in enumerate(listed, start=1)}
+    if not all(map(callable, curves.values())):
+        raise InputError('Each curve must be a fit or a function of x, as in {"line": fit}.')
+    return curves
+
+
+def plot_fit(fit: "Fit", bands: bool, xlabel: str | None, ylabel: str | None) -> Figure:
+    data, (name, *others) = fit.data, fit.data.x
     if bands and others:
         raise InputError("Bands can be drawn along one predictor only. Use interval() instead.")
-    ylabel, rows = ylabel or problem.labels[1], thin(fit.residuals, MAX_DOTS)
-    origin = None if others else problem.predictors.origins.get(name)
+    ylabel, rows = ylabel or data.predictors.labels[1], thin(fit.residuals, MAX_DOTS)
+    origin = None if others else data.predictors.origins.get(name)
 
     def shown(x: Array) -> Any:
-        return x if origin is None else origin + pd.to_timedelta(x, unit="D")
+        if origin is None:
+            return x
+        from curvelab.inputs.dates import after
+
+        return after(origin, x)
 
     # With several predictors there is no one x, so the fitted value takes its place.
-    x = fit.fitted if others else problem.x[name]
+    x = fit.fitted if others else data.x[name]
     grid = np.linspace(x.min(), x.max(), 1000)
     limits = _bands(fit, grid) if bands else {}
     figure = draw.picture((6.4, 4.4))
     top, bottom = figure.subplots(2, sharex=True, height_ratios=[3, 1])
     draw.axes("", ylabel, top)
-    draw.axes(xlabel or (f"fitted {ylabel}" if others else problem.labels[0]), "residual", bottom)
-    for ax, values in (top, problem.y), (bottom, fit.residuals):
+    draw.axes(
+        xlabel or (f"fitted {ylabel}" if others else data.predictors.labels[0]), "residual", bottom
+    )
+    for ax, values in (top, data.y), (bottom, fit.residuals):
         draw.data(ax, shown(x[rows]), values[rows], markersize=dot_size(len(rows)))
-        if problem.sigma is not None:
-            bars = draw.sticks(
-                x[rows], (values - problem.sigma)[rows], (values + problem.sigma)[rows]
-            )
+        if data.sigma is not None:
+            bars = draw.sticks(x[rows], (values - data.sigma)[rows], (values + data.sigma)[rows])
             draw.residuals(ax, shown(bars[0]), bars[1], color=draw.BLUE)
-    if fit.n <= 100 and problem.sigma is None:
+    if fit.n <= 100 and data.sigma is None:
         along, heights = draw.sticks(x, 0, fit.residuals)
         draw.residuals(bottom, shown(along), heights)
-    curve = grid if others else fit.solution.predict({name: grid})
+    curve = grid if others else fit(grid)
     draw.curve(top, shown(grid), curve, label="fit", linewidth=2 if fit.n <= 150 else 1.2)
     bottom.axhline(0, color=draw.RED, linewidth=1)
     for (kind, ends), alpha in zip(limits.items(), (0.28, 0.1)):
@@ -95,14 +112,17 @@ def plot_fit(fit: Estimate, bands: bool, xlabel: str | None, ylabel: str | None)
     return figure
 
 
-def _bands(fit: Estimate, grid: Array) -> dict[str, tuple[Array, Array]]:
-    (x,), sigma = fit.problem.x.values(), fit.problem.sigma
+def _bands(fit: "Fit", grid: Array) -> dict[str, tuple[Array, Array]]:
+    (x,), sigma = fit.data.x.values(), fit.data.sigma
     if sigma is not None:  # a new point is taken to be as precise as its neighbours
         sigma = np.interp(grid, np.sort(x), sigma[np.argsort(x)])
     return {kind: fit.interval(grid, kind, sigma=sigma) for kind in ("confidence", "prediction")}
 
 
-def draw_subsets(ax: Axes, subsets: pd.DataFrame, score: str) -> None:
+def _draw_subsets(ax: Axes, subsets: "pd.DataFrame", score: str) -> None:
+    """One score of every subset against its size, with a line through the best of each."""
+    from curvelab.maths.subsets import best_of_each_size
+
     shown = subsets[np.isfinite(subsets[score])]
     shown, best = shown.iloc[thin(shown[score].to_numpy(), MAX_DOTS)], best_of_each_size(subsets)
     draw.axes("number of predictors", "R²" if score == "r2" else score.upper(), ax)
@@ -121,15 +141,18 @@ def draw_subsets(ax: Axes, subsets: pd.DataFrame, score: str) -> None:
         ax.yaxis.set_major_formatter("{x:g}")
 
 
-def plot_subsets(subsets: pd.DataFrame) -> Figure:
+def plot_subsets(
+    subsets: "pd.DataFrame", figure: Figure | None = None, ring: bool = True
+) -> Figure:
     """R² and MSE of every subset against its size, with the lowest MSE ringed."""
-    figure = draw.picture((7, 3.4))
+    from curvelab.maths.subsets import winner
+
+    figure = figure or draw.picture((7, 3.4))
     left, right = figure.subplots(1, 2)
-    draw_subsets(left, subsets, "r2")
-    draw_subsets(right, subsets, "mse")
-    winner = subsets.iloc[[int(subsets["mse"].argmin())]]
-    draw.unseen(
-        right, winner["size"], winner["mse"], color=draw.INK, markersize=13, label="lowest MSE"
-    )
-    draw.legend(right)
+    _draw_subsets(left, subsets, "r2")
+    _draw_subsets(right, subsets, "mse")
+    if ring:
+        size, mse = winner(subsets)[["size", "mse"]]
+        draw.unseen(right, [size], [mse], color=draw.INK, markersize=13, label="lowest MSE")
+        draw.legend(right)
     return figure

@@ -1,0 +1,69 @@
+"""The simulated experiment behind both of lesson 05's explorers."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.polynomial import chebyshev
+
+import curvelab as cl
+
+TOP_DEGREE = 15
+MOST_POINTS = 100
+GRID = np.linspace(-1, 1, 161)
+TRUTHS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "wave": lambda x: np.sin(np.pi * x),
+    "line": lambda x: 0.9 * x + 0.2,
+    "parabola": lambda x: 1.8 * x**2 - 0.9,
+    "cubic": lambda x: 3.2 * x**3 - 2.2 * x,
+    "bump": lambda x: 1.8 * np.exp(-12 * x**2) - 0.7,
+}
+
+
+def add_controls(ex: cl.Explorer, degree: int) -> tuple[Any, ...]:
+    """The degree, the noise, the number of points, the true curve and the sample's seed."""
+    controls = (
+        ex.slider("Degree", degree, 0, TOP_DEGREE),
+        ex.slider("Noise", 0.3, 0, 1, 0.01),
+        ex.slider("Points", 20, 3, MOST_POINTS),
+        ex.choice("True curve", TRUTHS),
+    )
+    seed = ex.setting("Seed", 0)
+    ex.button("New sample", lambda: ex.set({"Seed": seed.value + 1}))
+    return *controls, seed
+
+
+@lru_cache(maxsize=8)
+def unit_noise(seed: int, samples: int) -> np.ndarray:
+    """One fixed draw for each seed. The slider scales it, so that points glide."""
+    return np.random.default_rng([seed, 3]).standard_normal((MOST_POINTS, samples))
+
+
+class AllDegrees:
+    """Polynomial fits of every degree to n points, from one QR factorisation.
+
+    Q's first d + 1 columns span the polynomials of degree d, so each fit extends the last.
+    """
+
+    def __init__(self, n: int) -> None:
+        self.x, self.top = np.linspace(-1, 1, n), min(TOP_DEGREE, n - 1)
+        self.Q, R = np.linalg.qr(chebyshev.chebvander(self.x, self.top))
+        self._inverse = np.linalg.inv(R)
+        self.on_grid = self.columns(GRID)
+        rows = [chebyshev.cheb2poly(column) for column in self._inverse.T]
+        self.powers = np.column_stack([np.pad(row, (0, self.top + 1 - len(row))) for row in rows])
+
+    def columns(self, x: np.ndarray) -> np.ndarray:
+        """Q's polynomials at other x."""
+        return chebyshev.chebvander(x, self.top) @ self._inverse
+
+    def check(self, degree: int) -> None:
+        if degree > self.top:
+            raise cl.InputError(
+                f"Degree {degree} has {degree + 1} parameters, but there are only {len(self.x)} "
+                f"points. Lower the degree to {self.top}, or add points."
+            )
+
+
+all_degrees = lru_cache(maxsize=8)(AllDegrees)

@@ -1,0 +1,113 @@
+"""02 The derivation"""
+
+import textwrap
+from functools import lru_cache
+
+import numpy as np
+from matplotlib.font_manager import FontProperties
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath
+from matplotlib.transforms import Affine2D
+
+import curvelab as cl
+from curvelab import draw
+
+MODELS = [
+    "a*x + b",
+    "c",
+    "a*x^2 + b*x + c",
+    "a*sin(x) + b*cos(x)",
+    "a*ln(x) + b",
+    "a*exp(b*x)",
+]
+WIDTH, HEIGHT = 460, 250
+SCENES = [
+    cl.Scene(
+        "Fit a constant",
+        "Which single number c lies closest to all the y, by least squares?",
+        "Their mean. The average is the simplest least-squares fit.",
+        {"Model": "c"},
+        {"Step": 4},
+    ),
+    cl.Scene(
+        "A wave is linear",
+        "This curve is far from straight. Will its equations be linear in a and b?",
+        "Yes. The sines and cosines end up inside sums, and the sums are just numbers.",
+        {"Model": "a*sin(x) + b*cos(x)"},
+        {"Step": 3},
+    ),
+]
+
+
+@lru_cache(maxsize=32)
+def _steps(model: str) -> list[tuple[str, list[str]]]:
+    derived = cl.normal_equations(model)
+    if len(derived.params) > 5:
+        raise cl.InputError("This page has room for five parameters. Use cl.normal_equations.")
+    steps = [(step.words, step.lines) for step in derived.steps]
+    return [*steps, ("Solve. The equations are linear, so elimination does it.", steps[2][1])][:4]
+
+
+@lru_cache(maxsize=64)
+def _typeset(lines: tuple[str, ...]) -> Path:
+    """The lines as one outline, centred on the page and shrunk to fit if need be."""
+    font, top, placed = FontProperties(math_fontfamily="cm"), 0.0, []
+    for line in lines:
+        latex = line.replace(r"\frac", r"\dfrac").replace(r"\sum", r"{\sum}")
+        try:
+            path = TextPath((0, 0), f"${latex}$", size=19, prop=font)
+        except ValueError:
+            raise cl.InputError(
+                "This formula cannot be typeset here. Use cl.normal_equations."
+            ) from None
+        (left, low), (right, high) = (
+            f(path.vertices[path.codes != Path.CLOSEPOLY], axis=0) for f in (np.min, np.max)
+        )
+        placed.append(
+            (path.transformed(Affine2D().translate(-(left + right) / 2, top - high)), right - left)
+        )
+        top -= high - low + 16
+    scale = min(1, (WIDTH - 20) / max(width for _, width in placed), (HEIGHT - 50) / -top)
+    to_page = (
+        Affine2D().translate(0, -top / 2 - 8).scale(scale).translate(WIDTH / 2, HEIGHT / 2 - 18)
+    )
+    return Path.make_compound_path(*(path for path, _ in placed)).transformed(to_page)
+
+
+@lru_cache(maxsize=8)
+def _heading(words: str) -> Path:
+    rows = enumerate(textwrap.wrap(words, 66))
+    return Path.make_compound_path(
+        *(TextPath((8, HEIGHT - 18 - 16 * k), row, size=12) for k, row in rows)
+    )
+
+
+def derivation() -> cl.Explorer:
+    """Choose a model, and step through the derivation of its normal equations."""
+    ex = cl.Explorer(
+        "One step in the derivation of a model's normal equations.", (WIDTH / 72, HEIGHT / 72)
+    )
+    ax = ex.figure.add_axes((0, 0, 1, 1), xlim=(0, WIDTH), ylim=(0, HEIGHT))
+    ax.set_axis_off()
+    ex.figure.set_layout_engine("none")
+    heading, body = (
+        PathPatch(Path([(0, 0)]), color=c, linewidth=0, animated=True)
+        for c in (draw.BLUE, draw.INK)
+    )
+    ax.add_artist(heading)
+    ax.add_artist(body)
+    model = ex.choice("Model", MODELS, then=lambda: ex.set({"Or type your own": ""}))
+    typed = ex.text("Or type your own", placeholder="a*sqrt(x) + b")
+    number = ex.slider("Step", 1, 1, 4)
+
+    def update() -> list[str]:
+        formula = typed.value.strip() or model.value
+        words, lines = _steps(formula)[number.value - 1]
+        body.set_path(_typeset(tuple(lines)))
+        heading.set_path(_heading(f"{number.value}. {words}"))
+        body.stale = heading.stale = True
+        ex.speak(f"{words} In LaTeX: {'; '.join(lines)}")
+        return [f"Model: {formula}.  Step {number.value} of 4."]
+
+    return ex.start(update, SCENES)

@@ -1,0 +1,59 @@
+"""04 Runge's oscillation"""
+
+import numpy as np
+
+import curvelab as cl
+from curvelab import draw, text
+
+KINDS = {"one polynomial": "polynomial", "cubic spline": "cubic", "straight segments": "linear"}
+SCENES = [
+    cl.Scene(
+        "More nodes",
+        "These five nodes are exact, with no noise. Will 15 bring the curve closer to the truth?",
+        "In the middle, yes. Near the ends the error grows, and it goes on growing.",
+        reveal={"Nodes": 15},
+    ),
+    cl.Scene(
+        "Move the nodes",
+        "We may keep only 15 nodes, but put them anywhere. Where should they go?",
+        "Towards the ends. On Chebyshev's nodes the swings vanish.",
+        {"Nodes": 15},
+        {"Spacing": "Chebyshev"},
+    ),
+]
+
+
+def _bump(x: np.ndarray) -> np.ndarray:
+    return 1 / (1 + 25 * x**2)
+
+
+def runge() -> cl.Explorer:
+    """Raise the number of nodes on Runge's function."""
+    ex = cl.Explorer("Runge's bell-shaped function, nodes on it, and the interpolant through them.")
+    ax = draw.axes("x", "y", ex.figure.subplots(), xlim=(-1.04, 1.04), ylim=(-0.7, 1.7))
+    grid = np.cos(np.linspace(np.pi, 0, 301))  # finest at the ends, where the swings are
+    draw.truth(ax, grid, _bump(grid), label="1/(1 + 25x²)")
+    curve, nodes = (
+        draw.curve(ax, nth=1, label="interpolant"),
+        draw.data(ax, zorder=5, label="nodes"),
+    )
+    draw.legend(ax, above=True)
+    count, spacing = ex.slider("Nodes", 5, 2, 31), ex.choice("Spacing", ["even", "Chebyshev"])
+    kind = ex.choice("Interpolate with", KINDS)
+
+    def update() -> str:
+        n = count.value
+        x = (
+            np.linspace(-1, 1, n)
+            if spacing.value == "even"
+            else np.cos(np.pi * (np.arange(n) + 0.5) / n)
+        )
+        at = np.union1d(grid, x)
+        values = cl.interpolate(x, _bump(x), KINDS[kind.value])(at)
+        nodes.set_data(x, _bump(x))
+        curve.set_data(at, values)
+        errors = np.abs(values - _bump(at))
+        worst, where = text.number(errors.max(), 2), abs(at[errors.argmax()])
+        return f"With {n} nodes the largest error is {worst}, where |x| = {where:.2f}."
+
+    return ex.start(update, SCENES)

@@ -1,0 +1,98 @@
+"""05 Degree and noise"""
+
+import numpy as np
+
+import curvelab as cl
+from curvelab import draw, text
+from curvelab.course.simulation import (
+    GRID,
+    MOST_POINTS,
+    TRUTHS,
+    add_controls,
+    all_degrees,
+    unit_noise,
+)
+
+HELD_OUT_X = np.linspace(-0.99, 0.99, MOST_POINTS)
+TOP_ERROR = 1.2
+SCENES = [
+    cl.Scene(
+        "Degree 14 goes wild",
+        "Degree 14 can pass through all 15 points. Will it predict better than this cubic?",
+        "Its training error is zero, and its held-out error is huge. It has fitted the noise.",
+        {"Points": 15},
+        {"Degree": 14},
+    ),
+    cl.Scene(
+        "More data",
+        "Degree 12 is too much for 15 points. Is it too much for 100?",
+        "Hardly. More points tame a flexible model.",
+        {"Points": 15, "Degree": 12},
+        {"Points": 100},
+    ),
+    cl.Scene(
+        "No noise",
+        "If the noise were zero, would a high degree still do harm?",
+        "Not on this gentle wave. But try the bump: Runge's swings need no noise.",
+        {"Points": 15, "Degree": 12},
+        {"Noise": 0},
+    ),
+]
+
+
+def degree_and_noise() -> cl.Explorer:
+    """Sliders for degree, noise and number of points, with training and held-out error."""
+    ex = cl.Explorer(
+        "Left: simulated points, the true curve and a polynomial fit, over its residuals. "
+        "Right: training and held-out error against degree.",
+        size=(6.4, 3.8),
+    )
+    panes = ex.figure.subplot_mosaic("FE;RE", height_ratios=[3, 1], width_ratios=[1.7, 1])
+    main = draw.axes("", "y (simulated)", panes["F"], xlim=(-1.04, 1.04), ylim=(-2.6, 2.6))
+    below = draw.axes("x", "residual", panes["R"], xlim=(-1.04, 1.04), ylim=(-1.6, 1.6))
+    side = draw.axes(
+        "degree", "error (root mean square)", panes["E"], xlim=(-0.5, 15.5), ylim=(0, TOP_ERROR)
+    )
+    main.tick_params(labelbottom=False)
+    below.axhline(0, color=draw.RED, linewidth=1)
+    dots, truth = draw.data(main, label="data"), draw.truth(main, label="truth")
+    curve, misses = (
+        draw.curve(main, label="fit"),
+        draw.residuals(below, color=draw.BLUE, linewidth=1.8),
+    )
+    chosen = draw.line(side, color=draw.RED, alpha=0.25, linewidth=7)
+    trained = draw.data(side, linestyle="-", markersize=3.5, label="training")
+    tested = draw.data(side, linestyle="--", markersize=3.5, color=draw.PURPLE, label="held-out")
+    draw.legend(main, above=True)
+    draw.legend(side, above=True, ncols=2, handlelength=1.3, handletextpad=0.4, columnspacing=0.7)
+    ex.figure.align_ylabels()
+    ex.figure.set_layout_engine("constrained", wspace=0.06)
+
+    degree, noise, count, shape, seed = add_controls(ex, degree=3)
+
+    def update() -> list[str]:
+        f, fits, d = TRUTHS[shape.value], all_degrees(count.value), degree.value
+        errors = noise.value * unit_noise(seed.value, 2)
+        y, new_y = f(fits.x) + errors[: count.value, 0], f(HELD_OUT_X) + errors[:, 1]
+        # Column d of a running sum is the fit of degree d.
+        c = fits.Q.T @ y
+        r = y[:, None] - np.cumsum(fits.Q * c, axis=1)
+        new_r = new_y[:, None] - np.cumsum(fits.columns(HELD_OUT_X) * c, axis=1)
+        training, held_out = (np.sqrt(np.mean(v**2, axis=0)) for v in (r, new_r))
+        dots.set_data(fits.x, y)
+        truth.set_data(GRID, f(GRID))
+        trained.set_data(np.arange(len(c)), training)
+        tested.set_data(np.arange(len(c)), held_out)
+        chosen.set_data([d, d], [0, TOP_ERROR])
+        fits.check(d)
+        curve.set_data(GRID, fits.on_grid[:, : d + 1] @ c[: d + 1])
+        misses.set_data(*draw.sticks(fits.x, 0, r[:, d]))
+        powers = (fits.powers[: d + 1, : d + 1] @ c[: d + 1]).round(8)
+        enough = np.argmax(held_out <= 1.1 * held_out.min() + 1e-3)
+        return [
+            f"Training error {training[d]:.3f}.  Held-out error {held_out[d]:.3f}, "
+            f"near its lowest by degree {enough}.",
+            f"ŷ = {text.polynomial(powers.tolist(), 3 + d // 4)}",
+        ]
+
+    return ex.start(update, SCENES)

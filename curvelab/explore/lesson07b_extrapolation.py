@@ -1,0 +1,44 @@
+"""07 Extrapolation"""
+
+from typing import Any
+
+import curvelab as cl
+from curvelab import draw
+from curvelab.course.forecasts import forecaster
+
+SCENES = [
+    cl.Scene(
+        "Which would you trust?",
+        "It is 1940. Which model will come closest to the count of 2020?",
+        "None comes close, and the one with the best R² does worst.",
+        reveal={"Show what came next": True},
+    ),
+    cl.Scene(
+        "Ten more years",
+        "One more census arrives. Which forecast will change the most?",
+        "The polynomial's. Its far end hangs on the last few points.",
+        {"Show what came next": True},
+        {"Last census seen": 1950},
+    ),
+]
+
+
+def extrapolation() -> cl.Explorer:
+    """Move the cut-off on the census, and watch three models extrapolate."""
+    census = cl.datasets.load("us_population")
+    ex = cl.Explorer(
+        "The US census, with a line, a polynomial and a sigmoid fitted up to a cut-off.", (6.4, 3.4)
+    )
+    ax = draw.axes(
+        "year", "population (millions)", ex.figure.subplots(), xlim=(1785, 2030), ylim=(-60, 450)
+    )
+    # Up to 1860 the sigmoid has no best fit, and finding that out would stall a drag.
+    last = ex.slider("Last census seen", 1940, 1870, 2020, 10)
+    models: dict[str, dict[str, Any]] = {
+        "line": {},
+        "degree 6": {"degree": 6},
+        "sigmoid": {"model": "L/(1 + exp(-k*(x - m)))"},
+    }
+    x, y = census["year"].to_numpy(), census["population"].to_numpy() / 1e6
+    forecast = forecaster(ex, ax, x, y, models, lambda v: f"{v:,.0f} million".replace("-", "−"))
+    return ex.start(lambda: forecast(last.value, 2020), SCENES)

@@ -1,0 +1,73 @@
+"""09 Choosing predictors"""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+import curvelab as cl
+from curvelab import draw, text
+
+MOST_TICKS = 10
+SCENES = [
+    cl.Scene(
+        "One more predictor",
+        "We are about to add x3. Will R² go up or down? And the MSE?",
+        "R² rises a little; it can never fall. The MSE rises too: x3 does not earn its place.",
+        {"x1": True, "x2": True, "x4": True},
+        {"x3": True},
+    ),
+    cl.Scene(
+        "The best single predictor",
+        "Alone, x4 is the best predictor. Must the best pair include it?",
+        "No: the best pair is x1 and x2. Adding one at a time can miss it.",
+        {"x1": False, "x4": True},
+        {"x4": False, "x1": True, "x2": True},
+    ),
+]
+
+
+def choose_predictors(table: Any = None, y: Any = None) -> cl.Explorer:
+    """Tick predictors, and see that model among all the others. By default, the cement data."""
+    cement = table is None and y is None
+    if cement:
+        table = cl.datasets.load("cement")
+        y = table.pop("heat")
+    if not hasattr(table, "items"):  # a matrix
+        table = {f"x{j + 1}": column for j, column in enumerate(np.column_stack([table]).T)}
+    columns = {str(name): column for name, column in table.items()}
+    if len(columns) > MOST_TICKS:
+        raise cl.InputError(
+            f"There is room for {MOST_TICKS} predictors. Use cl.all_subsets for more."
+        )
+    subsets = cl.all_subsets(columns, y)
+    scores = {
+        row["predictors"]: row
+        for row in subsets.assign(rank=subsets["mse"].rank(method="min")).to_dict("records")
+    }
+    ex = cl.Explorer(
+        "R² and MSE of every subset of predictors against its size, with yours ringed.", (6.4, 3.4)
+    )
+    rings = {}
+    for ax, score in zip(cl.plot_subsets(subsets, ex.figure, ring=False).axes, ("r2", "mse")):
+        rings[score] = draw.unseen(
+            ax, color=draw.INK, markersize=13, markeredgewidth=2, label="yours"
+        )
+    draw.legend(ex.figure.axes[0], loc="lower right")
+    ticks = {name: ex.tick(name, k == 0) for k, name in enumerate(columns)}
+
+    @lru_cache(maxsize=2**MOST_TICKS)
+    def equation(chosen: tuple[str, ...]) -> str:
+        if not chosen:
+            return "With no predictors, the model is the mean of y."
+        return cl.fit({name: columns[name] for name in chosen}, y).equation
+
+    def update() -> list[str]:
+        chosen = tuple(name for name, tick in ticks.items() if tick.value)
+        words, row = equation(chosen), scores[chosen]
+        for score, ring in rings.items():
+            ring.set_data([len(chosen)], [row[score]])
+        rank = f"number {text.number(row['rank'])} of {len(subsets)} by MSE"
+        return [words, f"R² = {row['r2']:z.4f},  MSE = {text.number(row['mse'])}:  {rank}"]
+
+    return ex.start(update, SCENES if cement else ())

@@ -1,0 +1,78 @@
+"""11 Humidity"""
+
+import ipywidgets as widgets
+import numpy as np
+
+import curvelab as cl
+from curvelab import draw
+
+VARIABLES = ["T1", "T_out", "Press_mm_hg", "RH_out", "Windspeed"]
+LENGTHS = [10, 14, 20, 30, 50, 72, 144, 288, 500, 1008, 2000, 4320, 10000, 19735]
+SCENES = [
+    cl.Scene(
+        "Widen the window",
+        "On the first 14 rows, four variables give an R² of 96.6%. What will all the rows give?",
+        "48.3%. Over two hours everything drifts smoothly, so anything predicts anything.",
+        reveal={"Rows in the window": LENGTHS[-1]},
+    ),
+    cl.Scene(
+        "Another two hours",
+        "Move the short window to a day in March. Will R² stay high?",
+        "It does here, and in many other short windows. That is no law of nature.",
+        reveal={"First row": 9000},
+    ),
+]
+
+
+def humidity_window() -> cl.Explorer:
+    """Fit the kitchen's humidity on a window of rows, and see how R² depends on the window."""
+    house = cl.datasets.load("appliances")
+    columns, y = {name: house[name].to_numpy() for name in VARIABLES}, house["RH_1"].to_numpy()
+    ex = cl.Explorer(
+        "Top: humidity over all rows, with a window marked. Below: the fit inside that window.",
+        (6.4, 3.9),
+    )
+    top, bottom = ex.figure.subplots(2, height_ratios=[1, 2.4])
+    draw.axes(
+        "row (one every 10 minutes)", "RH_1 (%)", top, xlim=(-150, len(y) + 150), ylim=(25, 65)
+    )
+    draw.axes("place in the window", "RH_1 (%)", bottom, xlim=(-0.02, 1.02), ylim=(25, 65))
+    bottom.set_xticks([0, 1], ["first row", "last row"])
+    draw.line(top, np.arange(0, len(y), 12), y[::12], color=draw.BLUE, linewidth=0.6)
+    window = draw.band(top, edgecolor=draw.RED, linewidth=2, alpha=0.35)
+    dots, curve = draw.data(bottom), draw.curve(bottom, linewidth=1.3)
+    length = ex.add(
+        "Rows in the window",
+        widgets.SelectionSlider(options=LENGTHS, value=14, description="Rows in the window"),
+    )
+    first, count = ex.slider("First row", 0, 0, 19700, 50), ex.slider("Variables", 4, 1, 5)
+
+    def update() -> list[str]:
+        start = min(first.value, len(y) - length.value)
+        rows, names = slice(start, start + length.value), VARIABLES[: count.value]
+        window.set_xy(
+            draw.outline(np.array([rows.start, rows.stop]), np.full(2, 25), np.full(2, 65))
+        )
+        shown = slice(None, None, 1 + length.value // 400)
+        place = np.linspace(0, 1, length.value)[shown]
+        dots.set(data=(place, y[rows][shown]), markersize=draw.dot_size(len(place)))
+        # Over a few rows the hourly weather columns can be dependent. The fitted values are
+        # still well defined, so this projects, where cl.fit would refuse.
+        X = np.column_stack([columns[name][rows] - columns[name][rows].mean() for name in names])
+        centred = y[rows] - y[rows].mean()
+        b, _, rank, _ = np.linalg.lstsq(X, centred, rcond=1e-9)
+        r = centred - X @ b
+        curve.set_data(place, (y[rows] - r)[shown])
+        r2 = f"{1 - r @ r / (centred @ centred):.1%}" if np.ptp(y[rows]) else "undefined"
+        notes = [f"Linear in {', '.join(names)}."]
+        if rank < len(names):
+            notes.append(f"Here only {rank} of them vary independently.")
+        if shown.step > 1:
+            notes.append(f"One row in {shown.step} is drawn.")
+        mse = r @ r / (len(r) - rank - 1)
+        return [
+            f"Rows {start:,} to {rows.stop - 1:,}:  R² = {r2},  MSE = {mse:.3g}",
+            " ".join(notes),
+        ]
+
+    return ex.start(update, SCENES)

@@ -1,0 +1,174 @@
+"""A model given by a formula, with its exact derivatives."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from curvelab.arrays import Array, Columns
+from curvelab.inputs.models import ONE, Model, Power
+
+KINKS = (sp.Abs, sp.Max, sp.Min)
+Compiled = Callable[[Columns, Any], list[Array]]
+
+
+class _RealAbs(sp.Function):
+    """sympy's Abs allows for complex numbers, which clutters its derivative."""
+
+    def fdiff(self, argindex: int = 1) -> sp.Expr:
+        return sp.sign(self.args[0])
+
+
+def derivative(expr: sp.Expr, symbol: sp.Symbol) -> sp.Expr:
+    if not expr.has(sp.Abs):
+        return expr.diff(symbol)
+    return real(real(expr).replace(sp.Abs, _RealAbs).diff(symbol).replace(_RealAbs, sp.Abs))
+
+
+def real(expr: sp.Expr) -> sp.Expr:
+    """sympy writes |exp(z)| as exp(re(z)), but here every value is real."""
+    return expr.replace(sp.im, lambda z: sp.S.Zero).replace(sp.re, lambda z: z)
+
+
+@dataclass(frozen=True)
+class Formula(Model):
+    """The entries of `theta` may be arrays, to try many values in one call."""
+
+    expr: sp.Expr
+    xs: tuple[sp.Symbol, ...]
+    params: tuple[sp.Symbol, ...]
+
+    @classmethod
+    def of_powers(
+        cls, names: Sequence[str], variables: Sequence[str], powers: Sequence[Power]
+    ) -> "Formula":
+        params = tuple(parameter(name, variables) for name in names)
+        terms = [b * sp.Symbol(variable) ** k for b, (variable, k) in zip(params, powers)]
+        return cls(sp.Add(*terms), tuple(map(sp.Symbol, variables)), params)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Compiled code cannot be pickled, so a copy compiles its own."""
+        return Formula, (self.expr, self.xs, self.params)
+
+    @property
+    def formula(self) -> "Formula":
+        return self
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:  # type: ignore[override]
+        return tuple(p.name for p in self.params)
+
+    @cached_property
+    def variables(self) -> tuple[str, ...]:  # type: ignore[override]
+        return tuple(x.name for x in self.xs)
+
+    @cached_property
+    def terms(self) -> list[sp.Expr]:
+        return [derivative(self.expr, p) for p in self.params]
+
+    @cached_property
+    def powers(self) -> list[Power | None]:  # type: ignore[override]
+        def power(term: sp.Expr) -> Power | None:
+            base, k = term.as_base_exp()
+            return (base.name, int(k)) if base in self.xs and k.is_Integer else None
+
+        return [ONE if term == 1 else power(term) for term in self.terms]
+
+    @cached_property
+    def linear(self) -> list[int]:  # type: ignore[override]
+        found: list[int] = []
+        for j, term in enumerate(self.terms):
+            if not term.has(self.params[j], *(self.params[k] for k in found)):
+                found.append(j)
+        return found
+
+    @cached_property
+    def constants(self) -> list[int]:  # type: ignore[override]
+        return [j for j, term in enumerate(self.terms) if term.is_number]
+
+    @cached_property
+    def has_kinks(self) -> bool:
+        return self.expr.has(*KINKS)
+
+    def term(self, j: int) -> tuple[str, list[str]]:
+        return str(self.terms[j]), [x.name for x in self.xs if self.terms[j].has(x)]
+
+    def about(self, centres: Mapping[int, float]) -> "Formula":
+        moved = self.expr.xreplace({self.params[j]: sp.S.Zero for j in centres})
+        for j, centre in centres.items():
+            shift = {x: x - sp.Rational(repr(centre)) for x in self.xs}
+            moved += self.params[j] * self.terms[j].xreplace(shift)
+        return replace(self, expr=moved)
+
+    def compile(self, exprs: Sequence[sp.Expr]) -> Compiled:
+        """Make expressions numeric. Names are swapped out first, so none reaches the code."""
+        plain = {s: sp.Symbol(f"v{i}") for i, s in enumerate(self.xs + self.params)}
+        safe = [real(_with_exact_floats(e).xreplace(plain)) for e in exprs]
+        modules = ["scipy", "numpy"] if any(e.has(sp.erf) for e in safe) else [np]
+        function = sp.lambdify(list(plain.values()), safe, modules, cse=True, docstring_limit=0)
+
+        @np.errstate(all="ignore")
+        def evaluate(x: Columns, theta: Any) -> list[Array]:
+            return function(*(x[name] for name in self.variables), *map(np.asarray, theta))
+
+        return evaluate
+
+    @cached_property
+    def _value(self) -> Compiled:
+        return self.compile([self.expr])
+
+    @cached_property
+    def _terms(self) -> Compiled:
+        return self.compile(self.terms)
+
+    def __call__(self, x: Columns, theta: Any) -> Array:
+        return self._value(x, theta)[0] + np.zeros(_shape(x, theta))
+
+    def offset(self, x: Columns) -> Array:
+        return self(x, np.zeros(len(self.params)))
+
+    def jacobian(self, x: Columns, theta: Any) -> Array:
+        columns = self._terms(x, theta)
+        J = np.empty((len(columns), *_shape(x, theta)))
+        for j, column in enumerate(columns):
+            J[j] = column
+        if not self.is_linear:
+            # 0 * log(0) and inf / inf arise only where the curve has stopped responding.
+            J[~np.isfinite(J)] = 0
+        return np.moveaxis(J, 0, -1)
+
+    def at(self, theta: Array) -> sp.Expr:
+        """The curve, with numbers for the parameters."""
+        values = dict(zip(self.params, map(sp.Float, theta)))
+
+        def filled(part: sp.Expr) -> sp.Expr:
+            if not part.args:
+                return values.get(part, part)
+            args = [filled(arg) for arg in part.args]
+            if not isinstance(part, sp.exp):
+                return part.func(*args)
+            # sympy would split exp(1987.5 − x) into e^1987.5, which overflows, and e^−x. It leaves
+            # a whole number where it is.
+            constant, rest = args[0].as_coeff_Add()
+            whole = int(constant)
+            return sp.exp(constant - whole) * sp.exp(whole + rest)
+
+        return filled(self.expr)
+
+
+def parameter(name: str, variables: Sequence[str]) -> sp.Symbol:
+    """A symbol that differs from every variable's, even if it shares a name with one."""
+    return sp.Dummy(name) if name in variables else sp.Symbol(name)
+
+
+def _shape(x: Columns, theta: Any) -> tuple[int, ...]:
+    return np.broadcast_shapes(*{np.shape(a) for a in (*x.values(), *theta)})
+
+
+def _with_exact_floats(expr: sp.Expr) -> sp.Expr:
+    """sympy prints 15 digits of a float, and numpy cannot take a very long integer."""
+    awkward = [n for n in expr.atoms(sp.Number) if n.is_Float or abs(n) > 2**62]
+    return expr.xreplace({n: sp.Float(n, 20) for n in awkward})

@@ -1,0 +1,165 @@
+"""`interpolate`: curves that pass exactly through every point, and their calculus."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.polynomial import Chebyshev
+
+from curvelab.arrays import Array
+from curvelab.errors import InputError, listing
+from curvelab.inputs.data import Predictors, read_xy
+from curvelab.inputs.values import whole_number
+from curvelab.maths.interpolation import divided_differences, newton_form
+
+KINDS = ("polynomial", "linear", "cubic")
+MAX_POLYNOMIAL_NODES = 500
+SWAMPED = 1e13  # nodes whose weights differ by more would leave under three digits
+ROUNDING = 1e-13  # of the values nearby: anything smaller may be zero
+SAME_ROOT = 1e-12  # of the range of x
+BISECTIONS = 55  # a float has 53 bits
+
+
+class Interpolant:
+    """Call it for values. Past the outer nodes, the end pieces carry on.
+
+    Inside, x counts from the first node, so that a large offset costs no digits.
+    """
+
+    def __init__(
+        self,
+        form: Any,
+        value: Callable[[Array], Array],
+        x: Array,
+        predictors: Predictors,
+        name: str,
+    ) -> None:
+        self._form, self._value, self._predictors, self._name = form, value, predictors, name
+        self.nodes, self._t, self._whole = x, x - x[0], isinstance(form, Chebyshev)
+
+    def __call__(self, x: Any) -> Any:
+        columns, shape = self._predictors.read_new(x)
+        values = self._value(columns["x"] - self.nodes[0]).reshape(shape)
+        return values if shape else float(values)
+
+    def derivative(self, order: int = 1) -> "Interpolant":
+        order = whole_number(order, "order", 1, MAX_POLYNOMIAL_NODES)
+        form = self._form.deriv(order) if self._whole else self._form.derivative(order)
+        return Interpolant(form, form, self.nodes, self._predictors, f"derivative of {self._name}")
+
+    def roots(self) -> Array:
+        """The x, between the outer nodes, at which the curve touches or crosses zero."""
+        # Rounding can lift a touching root clear of zero, or split it into a cluster.
+        level = np.r_[self._t, self.derivative()._crossings()]
+        found = np.unique(np.r_[self._crossings(), level[self._vanishes(level)]])
+        if not len(found):
+            return found
+        joined = self._vanishes((found[1:] + found[:-1]) / 2) | (
+            np.diff(found) < SAME_ROOT * self._t[-1]
+        )
+        cluster = np.r_[0, np.cumsum(~joined)]
+        return self.nodes[0] + np.bincount(cluster, found) / np.bincount(cluster)
+
+    def extrema(self) -> Array:
+        """The x of each local maximum and minimum between the outer nodes."""
+        marks = np.unique(np.r_[self._t, self.derivative()._crossings()])
+        rises = np.diff(self._value(marks))
+        moving = np.flatnonzero(np.abs(rises) > self._rounding(marks[1:]))
+        turns = np.sign(rises[moving[:-1]]) != np.sign(rises[moving[1:]])
+        return self.nodes[0] + (marks[moving[:-1] + 1] + marks[moving[1:]])[turns] / 2
+
+    def _crossings(self) -> Array:
+        if self._whole:
+            found = self._form.roots()
+            return found.real[(found.imag == 0) & (found.real >= 0) & (found.real <= self._t[-1])]
+        # Bisect between turning points. scipy's roots() goes astray on a nearly flat cubic term.
+        turns = self.derivative()._crossings() if len(self._form.c) > 2 else self._t
+        marks = np.unique(np.r_[self._t, turns])
+        signs = np.sign(self._value(marks))
+        change = np.flatnonzero(signs[:-1] * signs[1:] < 0)
+        low, high = marks[change], marks[change + 1]
+        for _ in range(BISECTIONS):
+            middle = (low + high) / 2
+            before = np.sign(self._value(middle)) == signs[change]
+            low, high = np.where(before, middle, low), np.where(before, high, middle)
+        return high
+
+    def _rounding(self, t: Array) -> Array:
+        """How far off a value may be: judged by the piece's ends, or by all the nodes."""
+        sizes = np.abs(self._value(self._t))
+        piece = np.searchsorted(self._t, t).clip(1, len(sizes) - 1)
+        ends = np.maximum(sizes[piece - 1], sizes[piece])
+        return ROUNDING * (np.full(len(t), sizes.max()) if self._whole else ends)
+
+    def _vanishes(self, t: Array) -> Array:
+        return np.abs(self._value(t)) <= self._rounding(t)
+
+    def __repr__(self) -> str:
+        span = f"<{self._name}, from x = {self.nodes[0]:.12g} to {self.nodes[-1]:.12g}>"
+        return " ".join([span, *self._predictors.notes()])
+
+
+def interpolate(x: Any, y: Any, kind: str = "polynomial") -> Interpolant:
+    """One polynomial, straight segments ("linear") or a not-a-knot spline ("cubic")."""
+    if kind not in KINDS:
+        raise InputError(f"kind is {kind!r}, but must be {listing(map(repr, KINDS), 'or')}.")
+    data = read_xy(x, y)
+    x, y = _distinct_nodes(data.first_x, data.y)
+    t, name = x - x[0], f"{kind} interpolant through {len(x)} points"
+    if kind == "polynomial":
+        value = _Polynomial(t, y)
+        form = Chebyshev.interpolate(value, len(t) - 1, domain=t[[0, -1]])
+        form = form.trim(ROUNDING / 10 * np.abs(form.coef).max())
+        return Interpolant(form, value, x, data.predictors, name)
+    from scipy.interpolate import CubicSpline, PPoly
+
+    slopes = np.diff(y) / np.diff(t)
+    form = CubicSpline(t, y) if kind == "cubic" else PPoly(np.array([slopes, y[:-1]]), t)
+    return Interpolant(form, form, x, data.predictors, name)
+
+
+def _distinct_nodes(x: Array, y: Array) -> tuple[Array, Array]:
+    order = np.argsort(x, kind="stable")
+    x, y = x[order], y[order]
+    repeat = np.diff(x) == 0
+    clashes = np.flatnonzero(repeat & (np.diff(y) != 0))
+    if len(clashes):
+        k = clashes[0]
+        raise InputError(
+            f"x = {x[k]:.15g} has two different y, {y[k]:.15g} and {y[k + 1]:.15g}, at positions "
+            f"{order[k]} and {order[k + 1]}. No curve passes through both: average them, "
+            "drop one, or use a best fit."
+        )
+    if repeat.all():
+        raise InputError("Interpolation needs at least 2 distinct x, but there is 1. Add a point.")
+    keep = np.r_[True, ~repeat]
+    return x[keep], y[keep]
+
+
+class _Polynomial:
+    """Newton's form, which stays accurate beyond the nodes too."""
+
+    def __init__(self, x: Array, y: Array) -> None:
+        advice = "Use kind='cubic', or a best fit."
+        if len(x) > MAX_POLYNOMIAL_NODES:
+            raise InputError(
+                f"One polynomial takes at most {MAX_POLYNOMIAL_NODES} points. {advice}"
+            )
+        self.unit = 2 ** np.round(np.log2(np.ptp(x) / 4))  # so that products stay near 1
+        x = x / self.unit
+        with np.errstate(all="ignore"):
+            weights = np.abs(1 / np.prod(np.subtract.outer(x, x) + np.eye(len(x)), axis=1))
+        if not weights.max() < SWAMPED * weights.min():
+            raise InputError(
+                f"Rounding would swamp one polynomial through these {len(x)} points. {advice}"
+            )
+        # Leja's order keeps rounding small: each node is the farthest from those before it
+        # (Reichel, BIT 30, 1990).
+        order, distance = [0], np.ones(len(x))
+        for _ in x[1:]:
+            distance = distance * np.abs(x - x[order[-1]])
+            order.append(int(distance.argmax()))
+        self.nodes, self.c = x[order], divided_differences(x[order], y[order])
+
+    def __call__(self, x: Array) -> Array:
+        return newton_form(self.nodes, self.c, x / self.unit)

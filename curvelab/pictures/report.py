@@ -1,0 +1,59 @@
+"""A fit's report: its equation, its parameters with their errors, and how close it comes."""
+
+import html
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from curvelab.pictures.text import number, parameters, printable
+
+if TYPE_CHECKING:
+    from curvelab.fitting import Fit
+
+
+def quality(fit: "Fit") -> str:
+    parts = [f"n = {fit.n}", f"SSE = {number(fit.sse)}"]
+    if fit.dof:
+        parts.append(f"RMSE = {number(fit.rmse)}")
+    if np.isfinite(fit.r2):
+        nines = int(-np.log10(np.clip(1 - fit.r2, 1e-7, 1)))
+        # Without an intercept some programs change R²'s meaning, so say that this does not.
+        name = "R²" if fit.model.constants else "R² (centred)"
+        parts.append(f"{name} = {number(fit.r2, max(3, nines + 2))}")
+    if fit.chi2 is not None:
+        parts.append(f"χ² = {number(fit.chi2)} on {fit.dof} degrees of freedom")
+    return ",  ".join(parts)
+
+
+def notes(fit: "Fit") -> list[str]:
+    said = fit.data.predictors.notes()
+    said += [f"{name} is held at its bound, so it has no standard error." for name in fit.at_bound]
+    if not fit.dof and fit.chi2 is None:
+        said.append("The curve has as many parameters as points, so there are no standard errors.")
+    return said
+
+
+def _footer(fit: "Fit") -> list[str]:
+    unfaithful = "These terms cancel too much to be copied. For the curve's values, call the fit."
+    return [quality(fit), *notes(fit), *[unfaithful] * (not fit.equation.is_faithful)]
+
+
+def plain(fit: "Fit") -> str:
+    rows = [f"  {name} = {value}" for name, value in parameters(fit).items()]
+    return printable("\n".join([fit.equation, *rows, *_footer(fit)]))
+
+
+def rich(fit: "Fit") -> str:
+    def inert(text: str) -> str:  # MathJax leaves <code> alone, so a $ in a name stays a $
+        safe = html.escape(text)
+        return f"<code>{safe}</code>" if "$" in text or "\\" in text else safe
+
+    latex = html.escape(fit.equation.latex)
+    equation = rf"$\displaystyle {latex}$" if latex else f"<strong>{inert(fit.equation)}</strong>"
+    rows = "".join(f"<tr><td>{inert(k)}</td><td>{v}</td></tr>" for k, v in parameters(fit).items())
+    return (
+        f'<p style="overflow-x: auto">{equation}</p>'
+        '<table style="margin-left: 0"><thead><tr><th>parameter</th><th>value ± standard error</th>'
+        f"</tr></thead><tbody>{rows}</tbody></table>"
+        f"<p>{'<br>'.join(map(inert, _footer(fit)))}</p>"
+    )

@@ -1,0 +1,46 @@
+"""What makes the lessons' mathematics safe on any data. Nothing outside reaches past this file.
+
+linear, basis, bounds     least squares on well-spread columns
+nonlinear, minimum        Gauss-Newton from good starts, and the proof that it arrived
+search, landscape         the good starts, from guesses that descend together
+guesses, sizes, signals   what the formula and the data suggest
+roles, twins              the parts that parameters play, and values that draw the same curve
+subset_sums               every subset of the predictors from one factorisation
+"""
+
+from curvelab.arrays import Array
+from curvelab.inputs.problem import Problem
+from curvelab.solver.linear import sequential_sums, solve_linear
+from curvelab.solver.solution import Solution
+from curvelab.solver.subset_sums import subset_sums
+
+__all__ = ["Solution", "rough_start", "scales", "sequential_sums", "solve", "subset_sums"]
+
+# The nonlinear parts need sympy, so they load when first called.
+
+
+def solve(problem: Problem, near: Array | None = None) -> Solution:
+    """`near` is the answer to almost the same problem, which spares a nonlinear fit its search."""
+    problem.check_enough_points()
+    if problem.model.is_linear:
+        return solve_linear(problem)
+    from curvelab.solver.nonlinear import solve_nonlinear
+
+    return solve_nonlinear(problem, near)
+
+
+def rough_start(problem: Problem) -> Array:
+    """Values of the right size, found with no search."""
+    from curvelab.solver.guesses import middling
+
+    return middling(problem)
+
+
+def scales(problem: Problem) -> tuple[Array, list[int]]:
+    """Each parameter's typical size, and the places of those whose zero is arbitrary: a centre
+    or a phase."""
+    from curvelab.solver.roles import roles
+    from curvelab.solver.sizes import typical_sizes
+
+    parts = roles(problem.model.formula)
+    return typical_sizes(problem), [*parts.positions, *parts.phases]

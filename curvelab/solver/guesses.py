@@ -1,0 +1,147 @@
+"""Draw plausible values for a model's parameters, from the scales and the signals of its data."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from curvelab.arrays import Array
+from curvelab.inputs.problem import Problem
+from curvelab.solver.landscape import Landscape
+from curvelab.solver.roles import roles
+from curvelab.solver.signals import Sampling, Signals
+from curvelab.solver.sizes import log_sizes, typical_sizes, units
+
+# These shape how soon a good guess comes up, not what the answer is.
+POSITIVE = 0.7  # the share of guesses that are positive, as most constants of nature are
+SCATTER, WILD_SCATTER = 0.5, 2.5  # decades about the expected size
+WILD = 0.1  # the share of guesses that distrust the expected size
+FOLLOWING = 0.5  # the share that follow a signal in the data
+PLACED = 0.8  # the share of positions that are put among the points
+
+
+def middling(problem: Problem) -> Array:
+    """One guess: modest sizes, and each feature in the middle of the data."""
+    theta = typical_sizes(problem) / 3
+    middle = {name: np.asarray(values.mean()) for name, values in problem.data.x.items()}
+    for j, position in roles(problem.model.formula).positions.items():
+        theta[j] = position(middle, theta)[0]
+    with np.errstate(all="ignore"):
+        projected = Landscape(problem).project(theta[None])[0][0]
+    return np.where(np.isfinite(projected), projected, 1)
+
+
+class Guesser:
+    """For data in order of x. The same data always give the same guesses."""
+
+    def __init__(self, problem: Problem, sampling: Sampling) -> None:
+        self.problem, self.sampling, self.x = problem, sampling, problem.data.first_x
+        self.roles, self.rng = roles(problem.model.formula), np.random.default_rng(0)
+        self.powers = units(problem.model.formula).powers
+        self.by_range, self.by_value = log_sizes(problem)
+
+    def draw(self, thetas: Array, which: Sequence[int], signals: Signals) -> Array:
+        """A copy of `thetas`, one guess to a row, with the parameters in `which` drawn afresh."""
+        thetas, count, left = thetas.copy(), len(thetas), set(which)
+        for feature in self.roles.features:
+            # A peak's width and its position are drawn to suit one and the same bump.
+            own = sorted(left.intersection(feature))
+            left -= set(own)
+            placed = [j for j in own if j in self.roles.positions]
+            rows, widths = self.rng.integers(len(self.x), size=count), np.full(count, np.nan)
+            if placed:
+                rows, widths = self._at_bumps(rows, signals)
+            for j in own:
+                thetas[:, j] = self._sized(j, count, widths, signals)
+            for j in placed:
+                thetas[:, j] = self._placed(j, thetas, rows)
+                rows = self.rng.permutation(rows)
+        return self._within_bounds(thetas)
+
+    def _some(self, share: float, count: int) -> Array:
+        return self.rng.random(count) < share
+
+    def _ranked(self, total: int, count: int) -> Array:
+        """Places in a list, with the first the likeliest."""
+        return (total * self.rng.random(count) ** 2).astype(int)
+
+    def _at_bumps(self, rows: Array, signals: Signals) -> tuple[Array, Array]:
+        middles, counts, _ = signals.bumps
+        chosen, follow = self._ranked(len(middles), len(rows)), self._some(FOLLOWING, len(rows))
+        ends = (middles + np.array([[-1], [1]]) * (1 + counts // 2)).clip(0, len(self.x) - 1)
+        widths = (self.x[ends[1]] - self.x[ends[0]]) / 3
+        return np.where(follow, middles[chosen], rows), np.where(follow, widths[chosen], np.nan)
+
+    def _sized(self, j: int, count: int, widths: Array, signals: Signals) -> Array:
+        """Values for parameter j, each to suit some length along x."""
+        rng, span = self.rng, self.sampling.span
+        if j in self.roles.phases:
+            return rng.uniform(-np.pi, np.pi, count)
+        # What matters may be as fine as the spacing of x, or as broad as its distance from zero.
+        finest = np.log(self.sampling.gap / span)
+        shrink = np.where(
+            self._some(0.5, count),
+            rng.uniform(finest, 1, count) * rng.random(count),
+            np.log((rng.choice(self.x, count) - self.x[0]) / span + np.exp(finest)),
+        )
+        logs = self.by_range + np.outer(
+            shrink, np.arange(len(self.by_range)) < len(self.by_range) - 2
+        )
+        logs[self._some(0.2, count)] = self.by_value
+        scatter = np.where(self._some(WILD, count), WILD_SCATTER, SCATTER)
+        signs = np.where(self._some(POSITIVE, count), 1, -1)
+        lengths = widths * 2 ** rng.normal(0, 0.5, count)
+        if j in self.roles.frequencies:
+            lengths = 1 / self._rates(count, signals)
+        known = lengths > 0
+        logs[known] = self.by_range
+        logs[known, 0], scatter[known] = np.log(lengths[known]), 0
+        if j in self.roles.frequencies:
+            signs[known] = 1
+        return signs * np.exp(logs @ self.powers[j]) * 10 ** rng.normal(0, scatter)
+
+    def _rates(self, count: int, signals: Signals) -> Array:
+        """Radians per unit of x, or NaN to leave it to the parameter's size."""
+        peaks, nyquist = signals.waves[0], self.sampling.nyquist
+        one, other = (peaks[self._ranked(len(peaks), count)] for _ in range(2))
+        ways = [one, one, one, nyquist * self.rng.random(count), np.full(count, np.nan)]
+        if self.roles.folded:
+            ways += [one / 2, one / 2]
+        if len(self.roles.frequencies) > 1:  # a product of waves shows their sum and difference
+            first, second = (peaks[self._ranked(min(3, len(peaks)), count)] for _ in range(2))
+            ways += [(first + second) / 2, np.abs(first - second) / 2, np.abs(first - other)]
+        return np.choose(self.rng.integers(len(ways), size=count), ways)
+
+    def _placed(self, j: int, thetas: Array, rows: Array) -> Array:
+        count, nudge = len(rows), self.sampling.gap / self.sampling.span / 4
+        at = {
+            name: values[rows] + np.ptp(values) * self.rng.normal(0, nudge, count)
+            for name, values in self.problem.data.x.items()
+        }
+        placed = self.roles.positions[j](at, thetas.T)[0]
+        return np.where(self._some(PLACED, count), placed, thetas[:, j])
+
+    def _within_bounds(self, thetas: Array) -> Array:
+        for name, (low, high) in self.problem.bounds.items():
+            values = thetas[:, self.problem.model.names.index(name)]
+            if np.isfinite(high - low):
+                inside = self.rng.uniform(low, high, len(values))
+            else:
+                inside = low + np.abs(values) if np.isfinite(low) else high - np.abs(values)
+            np.copyto(values, inside, where=~((low <= values) & (values <= high)))
+        return thetas
+
+    def neighbours(self, theta: Array) -> Array:
+        """The valleys next door: a wave with a cycle more or fewer across the data, and a kink
+        between the next pair of points."""
+        x, strides = self.problem.data.x, {}
+        rates = np.array(self.roles.rates(x, theta))
+        for j in self.roles.frequencies:
+            doubled = theta * np.where(np.arange(len(theta)) == j, 2, 1)
+            own = rates[np.argmax(rates != np.array(self.roles.rates(x, doubled)))]
+            strides[j] = theta[j] * 2 * np.pi / (self.sampling.span * own)
+        if self.roles.model.has_kinks:
+            strides |= dict.fromkeys(self.roles.positions, self.sampling.gap)
+        moves = [
+            k * stride * np.eye(len(theta))[j] for j, stride in strides.items() for k in (1, 2)
+        ]
+        return theta + np.array([*moves, *np.negative(moves)]).reshape(-1, len(theta))

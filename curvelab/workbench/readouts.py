@@ -1,0 +1,64 @@
+"""The words and tables under the workbench's figure."""
+
+from typing import Any
+
+import pandas as pd
+
+from curvelab.pictures import equations, report, text
+from curvelab.pictures.live import Readout
+from curvelab.workbench.analysis import Result, Selection
+
+
+def short(words: object, most: int) -> str:
+    words = " ".join(str(words).split())
+    return words if len(words) <= most else words[: most - 1] + "…"
+
+
+def of_data(selection: Selection, results: list[Result]) -> Readout:
+    """A preview of the table, and what the reader set aside."""
+    source, (_, width) = selection.source, selection.source.table.shape
+    table, skipped = source.table.iloc[:4, :6], source.table.attrs["skipped"]
+    more = [f"and {width - 6} more"] if width > 6 else []
+    head = ["point", *(short(source.label(c), 30) for c in table.columns), *more]
+    rows = [[str(k + 1), *map(_cell, row)] for k, row in enumerate(table.itertuples(index=False))]
+    aside = [f"Not data: {short(' | '.join(skipped), 120)}"] if skipped else []
+    return [_census(selection), [head, *rows], *aside, *_values(results)]
+
+
+def of_fits(selection: Selection, results: list[Result]) -> Readout:
+    """The models side by side, and remarks on the current one."""
+    if not results:
+        return [_census(selection)]
+    bars = selection.sigma is not None
+    rows = [["model", "RMSE", "held-out RMSPE", "AIC", *["χ² / dof"] * bars]]
+    for result in results:
+        fit = result.fit
+        errors = [text.number(v, 3) for v in (fit.rmse, result.held_out)]
+        aic = f"{fit.aic:.1f}".replace("-", "−").replace("nan", "undefined")
+        chi2 = f"{text.number(fit.chi2 or 0)} / {fit.dof}"
+        rows.append([short(result.name, 32), *errors, aic, *[chi2] * bars])
+    return [_census(selection), rows, *_values(results), *(f"⚠ {r}" for r in results[0].remarks)]
+
+
+def _census(selection: Selection) -> str:
+    used, complete = selection.used, selection.complete
+    return (
+        f"{short(selection.source.name, 40)}. {used.sum():,} of {len(used):,} rows used; "
+        f"{(~complete).sum():,} with gaps, {(complete & ~used).sum():,} left out."
+    )
+
+
+def _cell(value: Any) -> str:
+    if pd.isna(value):
+        return "(gap)"
+    if isinstance(value, float):
+        return text.number(value, 10)
+    return short(str(value).removesuffix(" 00:00:00"), 19)
+
+
+def _values(results: list[Result]) -> list[str]:
+    if not results:
+        return []
+    fit = results[0].fit
+    values = text.parameter_line(fit)
+    return [f"y = {equations.right_side(fit.model)}:   {values}", *report.notes(fit)]

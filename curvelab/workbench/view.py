@@ -1,0 +1,134 @@
+"""The workbench's figure."""
+
+import numpy as np
+from matplotlib import dates, ticker
+from matplotlib.figure import Figure
+
+from curvelab.arrays import Array
+from curvelab.pictures import draw
+from curvelab.workbench.analysis import Result, Selection
+from curvelab.workbench.readouts import short
+
+MOST_MODELS = 4
+MOST_DOTS = 1500
+
+
+class View:
+    def __init__(self, figure: Figure) -> None:
+        self.top, self.bottom = figure.subplots(2, sharex=True, height_ratios=[2.4, 1])
+        draw.axes("", "y", self.top)
+        draw.axes("x", "residual", self.bottom).axhline(0, color=draw.GREY, linewidth=1)
+        self.bars, self.dots = draw.residuals(self.top, color=draw.BLUE), draw.data(self.top)
+        self.crosses = draw.data(
+            self.top, marker="x", color=draw.GREY, markeredgewidth=1.5, markersize=7
+        )
+        self.curves = [draw.curve(self.top, nth=k, linewidth=1.6) for k in range(MOST_MODELS)]
+        self.misses = [
+            draw.unseen(self.bottom, color=color)
+            if k
+            else draw.data(self.bottom, color=color, zorder=4)
+            for k, (color, _) in enumerate(draw.CURVES[:MOST_MODELS])
+        ]
+        self.miss_bars = draw.residuals(self.bottom, color=draw.RED)
+        self.rows = self.missed = self.clickable = self.x = self.y = np.zeros(0, dtype=int)
+        self._columns: object = None
+        self._legend: object = None
+
+    def show_data(self, selection: Selection, labels: list[str]) -> None:
+        table = selection.source.table
+        columns = selection.source, selection.x, selection.y, selection.sigma, labels
+        sigma = (
+            np.abs(table[selection.sigma].to_numpy(float))
+            if selection.sigma
+            else np.zeros(len(table))
+        )
+        self.sigma = sigma
+        if columns != self._columns:
+            self._set_axes(selection, sigma, labels)
+            self._columns = columns
+        rows = self.rows[selection.used[self.rows]]
+        out = np.flatnonzero(selection.complete & ~selection.used)
+        out = out[:: 1 + len(out) // 300]
+        self.dots.set(data=(self.x[rows], self.y[rows]), markersize=draw.dot_size(len(rows)))
+        self.crosses.set(
+            data=(self.x[out], self.y[out]), label="left out" if len(out) else "_child"
+        )
+        rows = rows if selection.sigma else rows[:0]
+        self.bars.set_data(
+            *draw.sticks(self.x[rows], (self.y - sigma)[rows], (self.y + sigma)[rows])
+        )
+        self.clickable = np.union1d(self.rows, out)
+
+    def _set_axes(self, selection: Selection, sigma: Array, labels: list[str]) -> None:
+        source, complete = selection.source, np.flatnonzero(selection.complete)
+        x, axis = source.table[selection.x], self.bottom.xaxis
+        dated = x.dtype.kind == "M"
+        self.x = dates.date2num(x.to_numpy("datetime64[us]")) if dated else x.to_numpy(float)
+        self.y = source.table[selection.y].to_numpy(float)
+        self.rows = complete[draw.thin(self.y[complete], MOST_DOTS)]
+        locator = dates.AutoDateLocator() if dated else ticker.AutoLocator()
+        axis.set_major_locator(locator)
+        axis.set_major_formatter(
+            dates.ConciseDateFormatter(locator) if dated else ticker.ScalarFormatter()
+        )
+        heights = np.r_[(self.y - sigma)[complete], (self.y + sigma)[complete]]
+        draw.axes("", short(labels[1], 40), self.top, ylim=draw.padded(heights, 0.08))
+        draw.axes(
+            short(labels[0], 70),
+            "residual",
+            self.bottom,
+            xlim=draw.padded(self.x[complete], 0.03),
+        )
+        thinned = f"{len(self.rows):,} of {len(complete):,} points are drawn; the fit uses all"
+        self.bottom.set_title(
+            thinned if len(self.rows) < len(complete) else "", loc="right", size=8
+        )
+
+    def show_fits(self, selection: Selection, results: list[Result]) -> None:
+        used = np.flatnonzero(selection.used)
+        drawn = np.isin(used, self.rows)
+        grid = np.linspace(self.x[selection.complete].min(), self.x[selection.complete].max(), 500)
+        for k, (curve, misses) in enumerate(zip(self.curves, self.misses)):
+            curve.set(
+                visible=k < len(results),
+                label=short(results[k].name, 20) if k < len(results) else "_child",
+            )
+            misses.set_visible(k < len(results))
+        for curve, misses, result in zip(self.curves, self.misses, results):
+            fit = result.fit
+            shift = self.x[used[0]] - fit.data.x["x"][0]  # dates count from the first one used
+            curve.set_data(grid, fit(grid - shift))
+            size = 0.8 * draw.dot_size(len(self.rows))
+            misses.set(data=(self.x[used[drawn]], fit.residuals[drawn]), markersize=size)
+        self.missed = used[drawn] if results else used[:0]
+        r = np.asarray(self.misses[0].get_ydata())[: len(self.missed)]
+        spread = self.sigma[self.missed]
+        self.miss_bars.set(
+            data=draw.sticks(self.x[self.missed], r - spread, r + spread),
+            visible=bool(selection.sigma),
+        )
+        legend = [line.get_label() for line in self.top.lines]
+        if legend != self._legend:
+            draw.legend(self.top, above=True, ncols=3 if len(results) > 2 else 4)
+            self._legend = legend
+        if not results:
+            return
+        # The residual axis stays put unless the residuals outgrow it or shrink out of sight.
+        reach = max(np.abs(result.fit.residuals).max() for result in results)
+        reach = max(
+            reach, np.median(spread) if len(spread) else 0, 1e-9 * np.ptp(self.top.get_ylim())
+        )
+        if not 0.2 < reach / self.bottom.get_ylim()[1] < 0.97 or self.bottom.get_autoscaley_on():
+            self.bottom.set_ylim(-1.4 * reach, 1.4 * reach)
+
+    def row_at(self, x: float, y: float) -> int | None:
+        """The number, from 1, of the point or residual near this place on the figure."""
+        rows = np.r_[self.clickable, self.missed]
+        places = np.r_[
+            self.top.transData.transform(np.c_[self.x, self.y][self.clickable]),
+            self.bottom.transData.transform(
+                np.asarray(self.misses[0].get_xydata())[: len(self.missed)]
+            ),
+        ]
+        distances = np.hypot(*(places - (x, y)).T)
+        return int(rows[distances.argmin()]) + 1 if len(rows) and distances.min() < 10 else None
