@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 from fractions import Fraction
 
 import numpy as np
@@ -6,6 +8,8 @@ import pytest
 import sympy as sp
 
 import curvelab as cl
+from curvelab.course import exercises
+from curvelab.course.cells import with_exercises
 from curvelab.course.exercises import EXERCISES
 from curvelab.course.worksheet import write_worksheet
 
@@ -54,6 +58,58 @@ def test_nonsense_gets_a_calm_no(answer):
     for name in ("03-mae", "03-solve", "02-linear", "04-lagrange"):
         verdict = cl.check(name, answer)
         assert verdict.status == "wrong" and "<script>" not in verdict._repr_html_()
+
+
+def heavy_imports(code):
+    """Which of the slow libraries a fresh Python has loaded after running the code."""
+    script = f"import sys, curvelab as cl; {code}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    return {"sympy", "scipy", "pandas"} & set(loaded)
+
+
+def test_only_formulas_and_typed_numbers_need_sympy():
+    plain = [
+        "assert cl.check('03-r2', 0.83)",
+        "assert not cl.check('07-noise', 5)",
+        "assert not cl.check('03-solve', (1, 7))",
+        "assert cl.check('02-linear', 'A, C')",
+        "assert not cl.check('00-formula', ...)",
+    ]
+    assert not heavy_imports("; ".join(plain))
+    assert "sympy" in heavy_imports("assert cl.check('00-formula', '5 - 2x')")
+
+
+@pytest.mark.xfail(strict=True, reason="the module that holds whole_number imports pandas")
+def test_practice_needs_no_slow_library():
+    assert not heavy_imports("p = cl.practice(1); assert p.check(p.a, p.b) and p.solution")
+
+
+NEW_EXERCISE = """
+[13-double]
+title = "Double."
+question = "What is twice 4?"
+right = 8
+mistakes = [{ answer = 16, hint = "That is its square." }]
+hint = "Add it to itself."
+solution = "answer = 4 + 4"
+"""
+
+
+def test_one_file_makes_an_exercise_in_both_editions(tmp_path, monkeypatch):
+    (tmp_path / "13_new.toml").write_text(NEW_EXERCISE)
+    monkeypatch.setattr(exercises, "FOLDER", tmp_path)
+    text, place = {"metadata": {}}, {"metadata": {"tags": ["exercise"]}}
+    blank = with_exercises({"cells": [text, place, text]}, "13_new")
+    first, question, answer, help_, last = blank["cells"]
+    assert first is last is text
+    assert question["source"] == "**Exercise 1. Double.** What is twice 4?"
+    assert answer["source"] == 'answer = ...\ncl.check("13-double", answer)'
+    assert "Add it to itself." in help_["source"] and "<details open>" not in help_["source"]
+
+    _, _, answer, help_, _ = with_exercises(blank, "13_new", solved=True)["cells"]
+    assert answer["source"].startswith("answer = 4 + 4") and "<details open>" in help_["source"]
+    with pytest.raises(ValueError, match="Tag a cell"):
+        with_exercises({"cells": [text]}, "13_new")
 
 
 @pytest.mark.parametrize("seed", range(25))

@@ -1,15 +1,10 @@
-"""Find the lessons, copy them, and derive the solved edition.
-
-An exercise is a code cell that starts `answer = ...`. The cell after it holds the solution, as a
-fenced block of Python inside <details>.
-"""
+"""Find the lessons, and copy them in the learner's or the solved edition."""
 
 import json
-import re
 from pathlib import Path
-from typing import Any
 
-BLANK = "answer = ..."
+from curvelab.course.cells import BLANK as BLANK
+from curvelab.course.cells import with_exercises
 
 
 def paths() -> list[Path]:
@@ -20,17 +15,6 @@ def paths() -> list[Path]:
     )
 
 
-def with_solutions(notebook: dict[str, Any]) -> dict[str, Any]:
-    cells = [dict(cell) for cell in notebook["cells"]]
-    for cell, after in zip(cells, cells[1:]):
-        source = "".join(cell["source"])
-        if cell["cell_type"] == "code" and source.startswith(BLANK):
-            (solution,) = re.findall(r"```python\n(.*?)\n```", "".join(after["source"]), re.DOTALL)
-            cell.update(source=source.replace(BLANK, solution), outputs=[], execution_count=None)
-            after["source"] = "".join(after["source"]).replace("<details>", "<details open>")
-    return {**notebook, "cells": cells}
-
-
 def copy_to(folder: Path, solved: bool = False) -> list[Path]:
     """Copy each lesson that the folder lacks. Returns the new files."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -38,7 +22,8 @@ def copy_to(folder: Path, solved: bool = False) -> list[Path]:
     for lesson in paths():
         content = lesson.read_bytes()
         if solved:
-            content = json.dumps(with_solutions(json.loads(content)), indent=1).encode()
+            notebook = with_exercises(json.loads(content), lesson.stem, solved=True)
+            content = json.dumps(notebook, indent=1).encode()
         try:
             with open(folder / lesson.name, "xb") as file:
                 file.write(content)

@@ -1,4 +1,7 @@
-"""Run lessons. `python -m curvelab.course.refresh [NN ...]` rewrites their saved outputs."""
+"""Run lessons.
+
+`python -m curvelab.course.refresh [NN ...]` rewrites their exercises and their saved outputs.
+"""
 
 import sys
 import tempfile
@@ -8,6 +11,7 @@ import nbformat
 from nbclient import NotebookClient
 
 from curvelab.course import lessons
+from curvelab.course.cells import with_exercises
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
@@ -37,7 +41,8 @@ def executed(notebook: Any) -> Any:
 def main(numbers: list[str]) -> None:
     for path in lessons.paths():
         if not numbers or path.name[:2] in numbers:
-            nbformat.write(executed(nbformat.read(path, as_version=4)), path)
+            notebook = with_exercises(nbformat.read(path, as_version=4), path.stem)
+            nbformat.write(executed(notebook), path)
             print(f"Refreshed {path.name}")
 
 

@@ -1,0 +1,53 @@
+"""An exercise as a notebook's cells: the question, a place to answer, and the hidden help."""
+
+from typing import Any
+
+from curvelab.course import exercises
+from curvelab.course.exercises import Exercise
+
+Cell = dict[str, Any]
+
+BLANK = "answer = ..."
+TAG = "exercise"
+
+
+def _cell(kind: str, name: str, source: str) -> Cell:
+    cell: Cell = {"cell_type": kind, "id": name, "metadata": {"tags": [TAG]}, "source": source}
+    if kind == "code":
+        cell.update(outputs=[], execution_count=None)
+    return cell
+
+
+def _details(summary: str, body: str, is_open: bool) -> str:
+    tag = "<details open>" if is_open else "<details>"
+    return f"{tag}<summary>{summary}</summary>\n\n{body.strip()}\n\n</details>"
+
+
+def _cells(number: int, name: str, exercise: Exercise, solved: bool) -> list[Cell]:
+    question = f"**Exercise {number}. {exercise.title}** {exercise.question.strip()}"
+    code = exercise.solution.strip()
+    answer = f'{code if solved else BLANK}\ncl.check("{name}", answer)'
+    hint = _details("Hint", exercise.hint, solved)
+    solution = _details("Solution", f"```python\n{code}\n```\n\n{exercise.remark}", solved)
+    return [
+        _cell("markdown", f"{name}-question", question),
+        _cell("code", f"{name}-answer", answer),
+        _cell("markdown", f"{name}-help", f"{hint}\n{solution}"),
+    ]
+
+
+def _is_exercise(cell: Cell) -> bool:
+    return TAG in cell["metadata"].get("tags", [])
+
+
+def with_exercises(notebook: dict[str, Any], lesson: str, solved: bool = False) -> dict[str, Any]:
+    """The notebook, with the lesson's exercises in place of its cells that are tagged as such."""
+    tagged = [k for k, cell in enumerate(notebook["cells"]) if _is_exercise(cell)]
+    if not tagged:
+        raise ValueError(f"Tag a cell of {lesson} as {TAG!r}, to show where its exercises go.")
+    written = []
+    for number, (name, exercise) in enumerate(exercises.of_lesson(lesson).items(), start=1):
+        written += _cells(number, name, exercise, solved)
+    others = [cell for cell in notebook["cells"] if not _is_exercise(cell)]
+    first = tagged[0]
+    return {**notebook, "cells": others[:first] + written + others[first:]}
