@@ -10,15 +10,18 @@ matplotlib.use("agg")
 SHARED = Path(__file__).parents[2] / "shared"
 
 
+def shared(name):
+    """A path in ../shared. A clone without that folder skips; one with it must have the file."""
+    if not SHARED.is_dir():
+        pytest.skip(f"needs ../shared/{name}, which is not part of the repository")
+    if not (SHARED / name).exists():
+        pytest.fail(f"../shared has no {name}")
+    return SHARED / name
+
+
 def unavailable(reason):
     """Skip on a contributor's machine, but never in CI."""
     (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
-
-
-def shared(name):
-    if not (SHARED / name).exists():
-        unavailable(f"needs ../shared/{name}, which is not part of the repository")
-    return SHARED / name
 
 
 @pytest.fixture(scope="session", autouse=True)
