@@ -3,17 +3,18 @@ import json
 import re
 
 import nbformat
-import numpy as np
 import pytest
 
 import curvelab as cl
 from curvelab.course import lessons
-from curvelab.course.exercises import EXERCISES
+from curvelab.course.cells import with_exercises
+from curvelab.course.exercises import EXERCISES, of_lesson
 from curvelab.course.refresh import WIDGET, executed
+from tests import outputs, prose
 from tests.conftest import shared
+from tests.verdicts import verdicts
 
 LESSONS = {path.name[:2]: path for path in lessons.paths()}
-NUMBER = r"(?<![\w.^_{])(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e[-+]?\d+)?"
 each_lesson = pytest.mark.parametrize("number", LESSONS)
 
 
@@ -25,27 +26,19 @@ def saved(number):
 def run(number, solved):
     if number == "11":
         shared("data/download")
-    return executed(lessons.with_solutions(saved(number)) if solved else saved(number))
-
-
-def shown(cell):
-    return "\n".join(
-        o.get("text") or o.get("data", {}).get("text/plain", "") for o in cell.get("outputs", [])
-    )
-
-
-def verdicts(notebook):
-    return [shown(cell)[0] for cell in notebook.cells if "cl.check(" in cell.source]
+    if not solved:
+        return executed(saved(number))
+    notebook = with_exercises(saved(number), LESSONS[number].stem, solved=True)
+    return executed(prose.with_probes(notebook, prose.phrases(number)))
 
 
 @each_lesson
 @pytest.mark.parametrize("solved, mark", [(False, "○"), (True, "✓")])
 def test_runs_cleanly(number, solved, mark):
     notebook = run(number, solved)
-    assert set(verdicts(notebook)) == {mark} and len(verdicts(notebook)) >= 3
-    assert not [
-        o.text for c in notebook.cells for o in c.get("outputs", []) if o.get("name") == "stderr"
-    ]
+    assert verdicts(notebook) == [mark] * len(of_lesson(LESSONS[number].stem))
+    shown = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert not [output.text for output in shown if output.get("name") == "stderr"]
 
 
 @each_lesson
@@ -54,10 +47,24 @@ def test_reads_on_a_static_viewer(number):
     assert WIDGET not in json.dumps(notebook) and "widgets" not in notebook.metadata
     explorers = [cell for cell in notebook.cells if cell.source.count("cl.explore.")]
     assert explorers and all("image/png" in cell.outputs[0].data for cell in explorers)
-    for cell, fresh in zip(notebook.cells, run(number, False).cells, strict=True):
-        assert len(cell.get("outputs", [])) == len(fresh.get("outputs", [])), "refresh the outputs"
     for target in re.findall(r"\]\((\d\d_\w+\.ipynb)\)", json.dumps(notebook)):
         assert LESSONS[target[:2]].name == target
+
+
+@each_lesson
+def test_saved_outputs_are_those_of_a_fresh_run(number):
+    pairs = zip(saved(number).cells, run(number, False).cells, strict=True)
+    stale = [fault for old, new in pairs for fault in outputs.differences(old, new)]
+    assert not stale, "\n".join([*stale, f"Run python -m curvelab.course.refresh {number}"])
+
+
+@each_lesson
+def test_exercise_cells_are_those_of_their_file(number):
+    def written(notebook):
+        return [(cell["id"], cell["cell_type"], cell["source"]) for cell in notebook["cells"]]
+
+    refreshed = with_exercises(saved(number), LESSONS[number].stem)
+    assert written(saved(number)) == written(refreshed), "refresh the lesson"
 
 
 def test_every_exercise_and_explorer_is_in_a_lesson():
@@ -68,39 +75,35 @@ def test_every_exercise_and_explorer_is_in_a_lesson():
     assert re.findall(r"cl\.explore\.(\w+)", code) == cl.explore.__all__
 
 
-def perpendicular_slope():
-    points = np.array([[1, 2, 3, 4, 5], [3, 4, 5, 6, 8]])
-    dx, dy = np.linalg.eigh(np.cov(points))[1][:, -1]
-    return dy / dx
-
-
-# Numbers in the prose that no cell shows: worked out here, or facts with their source.
-ELSEWHERE = {
-    "03": [perpendicular_slope(), np.mean([0, 0, 0, 0, 1])],
-    "04": [0.1],
-    "06": [np.log(2), 20_700],
-    "07": [454.158],  # R's slope for Hubble's data
-    "09": [2**14],
-    # The paper's figures, a journal volume and a licence; then the MAEs, which a picture shows.
-    "11": [95.87, 0.07, 95.91, 140, 4.0, 3.924, 2.853, 4.135],
-}
+@each_lesson
+def test_numbers_in_the_prose_are_what_the_cells_compute(number):
+    computed = prose.computed(run(number, True))
+    faults = prose.faults(prose.texts(saved(number)), prose.phrases(number), computed)
+    assert not faults, "\n".join(faults)
 
 
 @each_lesson
-def test_numbers_in_the_prose_come_from_the_cells(number):
-    """Each decimal, and each number over 100 that is not a year, rounds from a computed one."""
-    cells = run(number, True).cells
-    computed = "\n".join(c.source + "\n" + shown(c) for c in cells if c.cell_type == "code")
-    known = np.array(
-        [float(v.replace(",", "")) for v in re.findall(NUMBER, computed)]
-        + ELSEWHERE.get(number, [])
-    )
-    known = np.r_[known, known * 100, known / 1e6]  # as percentages and as millions
-    for cell in cells:
-        if cell.cell_type == "markdown" and not cell.source.startswith("**Exercise"):
-            for quoted in re.findall(
-                NUMBER, re.sub(r"\[doi.*?\)|scikit-learn 1\.9", "", cell.source)
-            ):
-                value, places = float(quoted.replace(",", "")), len(quoted.partition(".")[2])
-                if places or (value > 100 and not re.fullmatch(r"1[789]\d\d|20[012]\d", quoted)):
-                    assert np.abs(known - value).min() <= 0.501 * 10.0**-places, quoted
+def test_changing_any_number_in_the_prose_is_caught(number):
+    texts, phrases = prose.texts(saved(number)), prose.phrases(number)
+    computed = prose.computed(run(number, True))
+    assert not prose.faults(texts, phrases, computed), "mend the prose first"
+    for cell_id, text in texts.items():
+        for quoted in prose.quantities(text):
+            last = quoted.end() - 1
+            changed = text[:last] + str((int(text[last]) + 1) % 10) + text[last + 1 :]
+            faults = prose.faults(texts | {cell_id: changed}, phrases, computed)
+            assert faults, f"{quoted[0]} in {cell_id} can change unnoticed"
+
+
+@pytest.mark.parametrize(
+    "text, numbers",
+    [
+        ("The sum is lowest at degree 3.", ["3"]),
+        ("In lesson 05 it was 0.05, then 10 and 1,024.", ["0.05", "10", "1,024"]),
+        ("**Exercise 2. Count.** Is x1 above 2?", ["2"]),
+        ("$2r_i$ and $b_4 = 0$ and $x^3$", []),
+        ("$a = 2$ and $y = 1.2x^3 + 7$", ["2", "1.2", "7"]),
+    ],
+)
+def test_only_labels_and_algebra_need_no_phrase(text, numbers):
+    assert [match[0] for match in prose.quantities(text)] == numbers
