@@ -79,7 +79,6 @@ def test_only_formulas_and_typed_numbers_need_sympy():
     assert "sympy" in heavy_imports("assert cl.check('00-formula', '5 - 2x')")
 
 
-@pytest.mark.xfail(strict=True, reason="the module that holds whole_number imports pandas")
 def test_practice_needs_no_slow_library():
     assert not heavy_imports("p = cl.practice(1); assert p.check(p.a, p.b) and p.solution")
 

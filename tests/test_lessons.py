@@ -5,11 +5,11 @@ import re
 import nbformat
 import pytest
 
-import curvelab as cl
 from curvelab.course import lessons
 from curvelab.course.cells import with_exercises
 from curvelab.course.exercises import EXERCISES, of_lesson
 from curvelab.course.refresh import WIDGET, executed
+from curvelab.demo import TITLES
 from tests import outputs, prose
 from tests.conftest import shared
 from tests.verdicts import verdicts
@@ -72,7 +72,7 @@ def test_every_exercise_and_explorer_is_in_a_lesson():
         c.source for number in LESSONS for c in saved(number).cells if c.cell_type == "code"
     )
     assert re.findall(r'cl\.check\("(.*?)"', code) == list(EXERCISES)
-    assert re.findall(r"cl\.explore\.(\w+)", code) == cl.explore.__all__
+    assert re.findall(r"cl\.explore\.(\w+)", code) == [make.__name__ for make in TITLES.values()]
 
 
 @each_lesson

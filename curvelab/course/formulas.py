@@ -9,7 +9,7 @@ import numpy as np
 import sympy as sp
 
 from curvelab.errors import InputError, listing
-from curvelab.maths.formula import FUNCTIONS, parse
+from curvelab.inputs.parser import FUNCTIONS, parse
 
 # Two formulas that agree at this many arbitrary points are the same formula.
 POINTS = 4
