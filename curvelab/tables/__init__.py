@@ -7,10 +7,11 @@ import pandas as pd
 from curvelab.errors import InputError
 from curvelab.tables.columns import GAPS, Column, convert
 from curvelab.tables.layout import find_table
+from curvelab.tables.question import Question
 from curvelab.tables.sources import Source, load, sheet_rows
 from curvelab.tables.splitting import text_rows
 
-__all__ = ["read_table"]
+__all__ = ["Question", "read_table"]
 
 
 def read_table(
@@ -62,7 +63,14 @@ def read_table(
         Column(name, cells, table.row_numbers, blanks, is_label=name in as_text)
         for name, cells in table.columns.items()
     ]
-    frame = pd.DataFrame(convert(columns, decimal, dayfirst, clock, separator))
+    try:
+        frame = pd.DataFrame(convert(columns, decimal, dayfirst, clock, separator))
+    except Question as question:
+        for choice in question.choices.values():
+            for name, given in (("missing", blanks - {""}), ("labels", as_text)):
+                if name in choice:
+                    choice[name] = [*sorted(given), *choice[name]]
+        raise
     units_in_cells = {column.name: column.unit for column in columns if column.unit}
     units_in_cells |= {column.name: "s" for column in columns if column.kind == "time"}
     frame.attrs = {"units": table.units | units_in_cells, "skipped": table.skipped}

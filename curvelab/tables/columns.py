@@ -1,6 +1,5 @@
 """Turn columns of text into numbers, dates or labels, and report any cell that does not fit."""
 
-import json
 import math
 import re
 from collections import Counter
@@ -13,6 +12,7 @@ import pandas as pd
 
 from curvelab.errors import InputError
 from curvelab.tables.cells import DATE, NUMBER, SLIP, SUFFIX, TIME, VALUE, Stored, show
+from curvelab.tables.question import Question
 
 GAPS = {"NA", "N/A", "n/a", "n.a.", "NaN", "nan", "NAN", "null", "NULL", "None", "-", "–", "—"}
 DAY_AND_MONTH = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d+)")
@@ -62,13 +62,13 @@ class Column:
     def refuse(self, strays: Sequence[str], expected: str) -> NoReturn:
         text = strays[0]
         others = ", nor are some later cells" if len(strays) > 1 else ""
-        texts = json.dumps([*dict.fromkeys(s[:200] for s in strays)][:5], ensure_ascii=False)
-        row = self.rows[self.cells.index(text)]
-        names = f" If this row holds the column names, pass header={row}."
-        raise InputError(
-            f"{self.place(text)}: {show(text)} is not {expected}{others}. Fix the cell, or pass "
-            f"missing={texts} to read it as a gap, or labels=[{self.name!r}] to keep the column "
-            f"as text.{names if row in self.rows[:50] and _kind(text) == 'label' else ''}"
+        raise Question(
+            f"{self.place(text)}: {show(text)} is not {expected}{others}.",
+            {
+                "Read as gaps": {"missing": [*dict.fromkeys(strays)]},
+                "Keep the column as text": {"labels": [self.name]},
+            },
+            self.name,
         )
 
     def read(self, parse: Callable[[str], float]) -> list[float]:
@@ -115,9 +115,10 @@ def _infer_mark(column: Column, marks: set[str | None], separator: str) -> str:
     if doubtful is None or column.misfits["."]:
         return "."
     as_point, as_comma = (doubtful.translate(TO_PYTHON[mark]) for mark in ".,")
-    raise InputError(
-        f"{column.place(doubtful)}: the mark in {show(doubtful)} could be a decimal mark or a "
-        f'thousands separator. Pass decimal="." for {as_point}, or decimal="," for {as_comma}.'
+    raise Question(
+        f"{column.place(doubtful)}: {show(doubtful)} could be {as_point} or {as_comma}.",
+        {"Decimal point": {"decimal": "."}, "Decimal comma": {"decimal": ","}},
+        column.name,
     )
 
 
@@ -158,9 +159,10 @@ def _times(column: Column, clock: str | None) -> pd.Series:
     matches = _matches(column, TIME)
     short = next((text for text, match in matches.items() if not any(match.groups()[2:])), None)
     if short and clock is None:
-        raise InputError(
-            f"{column.place(short)}: {show(short)} could be hours and minutes, or minutes and "
-            'seconds. Pass clock="h:m" or clock="m:s".'
+        raise Question(
+            f"{column.place(short)}: {show(short)} could be in hours or in minutes.",
+            {"Hours and minutes": {"clock": "h:m"}, "Minutes and seconds": {"clock": "m:s"}},
+            column.name,
         )
     times = pd.Series(column.read(lambda text: _seconds(matches[text].groups(""), clock)))
     steps = times.ffill().diff()
@@ -181,9 +183,10 @@ def _dates(column: Column, dayfirst: bool | None) -> pd.Series:
         early, late = (sum(int(match[i]) > 12 for match in orders.values()) for i in (1, 2))
         doubtful = [days[day] for day, match in orders.items() if int(match[1]) != int(match[2])]
         if doubtful and not (early or late):
-            raise InputError(
-                f"{column.place(doubtful[-1])}: {show(doubtful[-1])} could have the day or the "
-                "month first. Pass dayfirst=True or dayfirst=False."
+            raise Question(
+                f"{column.place(doubtful[-1])}: the day or the month could come first.",
+                {"Day first": {"dayfirst": True}, "Month first": {"dayfirst": False}},
+                column.name,
             )
         dayfirst = early >= late
     midnights = {day: _midnight(day, orders.get(day), dayfirst) for day in days}

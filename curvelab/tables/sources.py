@@ -12,8 +12,9 @@ from xml.etree import ElementTree
 from charset_normalizer import from_bytes
 from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
-from curvelab.errors import InputError, listing
+from curvelab.errors import InputError
 from curvelab.tables.cells import Row, Stored
+from curvelab.tables.question import Question
 
 Source = str | os.PathLike[str] | IO[str] | IO[bytes]
 
@@ -116,8 +117,7 @@ def _choose_sheet(book: CalamineWorkbook, xml: dict[str, str], sheet: str | int 
     if isinstance(sheet, int) and 1 <= sheet <= len(visible):
         return visible[sheet - 1]
     problem = "several sheets" if sheet is None else f"no sheet {sheet!r}"
-    choices = listing([f"sheet={name!r}" for name in filled or [""]], "or")
-    raise InputError(f"The workbook has {problem}. Pass {choices}.")
+    raise Question(f"The workbook has {problem}.", {name: {"sheet": name} for name in filled})
 
 
 def _check_sheet(name: str, xml: str) -> None:
