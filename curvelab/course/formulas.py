@@ -9,7 +9,8 @@ import numpy as np
 import sympy as sp
 
 from curvelab.errors import InputError, listing
-from curvelab.inputs.parser import FUNCTIONS, parse
+from curvelab.inputs.functions import FUNCTIONS
+from curvelab.inputs.parser import parse
 
 # Two formulas that agree at this many arbitrary points are the same formula.
 POINTS = 4
@@ -18,7 +19,7 @@ LOWEST, HIGHEST = 0.5, 2
 
 
 def typed(text: str) -> sp.Expr:
-    return parse(re.sub(r"%\s*$", "/100", text))[0]
+    return parse(re.sub(r"%\s*$", "/100", text)).expr
 
 
 def plain(value: Any) -> sp.Expr:
@@ -30,7 +31,7 @@ def plain(value: Any) -> sp.Expr:
 
 def respelled(answer: str, expected: Iterable[str]) -> str:
     """The expected formulas' letters are known, so `ax` can safely mean a*x, and `Sxy` S_xy."""
-    names = {name for formula in expected for name in parse(formula)[1]}
+    names = {name for formula in expected for name in parse(formula).names}
     known = {name.replace("_", "").lower(): name for name in names}
     known |= {name: name for name in (*FUNCTIONS, "e", "pi")}
     words = "|".join(sorted(known, key=len, reverse=True))

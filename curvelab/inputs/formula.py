@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 import sympy as sp
 
 from curvelab.arrays import Array, Columns
+from curvelab.inputs.holes import Hole, filled_in, find_holes
 from curvelab.inputs.models import ONE, Model, Power
 
 KINKS = (sp.Abs, sp.Max, sp.Min)
@@ -35,11 +36,15 @@ def real(expr: sp.Expr) -> sp.Expr:
 
 @dataclass(frozen=True)
 class Formula(Model):
-    """The entries of `theta` may be arrays, to try many values in one call."""
+    """The entries of `theta` may be arrays, to try many values in one call.
+
+    At each of the `holes`, an x where the formula reads 0/0, the curve takes its limit.
+    """
 
     expr: sp.Expr
     xs: tuple[sp.Symbol, ...]
     params: tuple[sp.Symbol, ...]
+    holes: tuple[Hole, ...] = ()
 
     @classmethod
     def of_powers(
@@ -51,7 +56,7 @@ class Formula(Model):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Compiled code cannot be pickled, so a copy compiles its own."""
-        return Formula, (self.expr, self.xs, self.params)
+        return Formula, (self.expr, self.xs, self.params, self.holes)
 
     @property
     def formula(self) -> "Formula":
@@ -103,11 +108,21 @@ class Formula(Model):
             moved += self.params[j] * self.terms[j].xreplace(shift)
         return replace(self, expr=moved)
 
+    def over(self, x: Columns) -> "Formula":
+        """The same formula, with any holes that these points fall into filled in."""
+        if len(self.xs) > 1:
+            return self
+        values = x[self.variables[0]]
+        suspects = values[np.isnan(self(x, np.linspace(1, 2, len(self.params) + 2)[1:-1]))]
+        holes = find_holes(self.expr, self.xs[0], suspects, values)
+        return _with_holes(self, holes) if holes else self
+
     def compile(self, exprs: Sequence[sp.Expr]) -> Compiled:
         """Make expressions numeric. Names are swapped out first, so none reaches the code."""
         plain = {s: sp.Symbol(f"v{i}") for i, s in enumerate(self.xs + self.params)}
+        exprs = [filled_in(e, self.xs[0], self.holes) for e in exprs]
         safe = [real(_with_exact_floats(e).xreplace(plain)) for e in exprs]
-        modules = ["scipy", "numpy"] if any(e.has(sp.erf) for e in safe) else [np]
+        modules = ["scipy", "numpy"] if any(e.has(sp.erf, sp.erfc) for e in safe) else [np]
         function = sp.lambdify(list(plain.values()), safe, modules, cse=True, docstring_limit=0)
 
         @np.errstate(all="ignore")
@@ -157,6 +172,12 @@ class Formula(Model):
             return sp.exp(constant - whole) * sp.exp(whole + rest)
 
         return filled(self.expr)
+
+
+@lru_cache(maxsize=32)
+def _with_holes(model: Formula, holes: tuple[Hole, ...]) -> Formula:
+    """Remembered, so that a second fit compiles nothing."""
+    return replace(model, holes=holes)
 
 
 def parameter(name: str, variables: Sequence[str]) -> sp.Symbol:

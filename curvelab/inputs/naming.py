@@ -10,7 +10,8 @@ import sympy as sp
 from curvelab.errors import InputError, listing
 from curvelab.inputs.families import FAMILIES
 from curvelab.inputs.formula import Formula, parameter, real
-from curvelab.inputs.parser import FUNCTIONS, parse
+from curvelab.inputs.functions import FUNCTIONS
+from curvelab.inputs.parser import Parsed, parse
 
 
 def read_formula(formula: Any, columns: Collection[str] = ("x",), alias: str = "") -> Formula:
@@ -29,31 +30,63 @@ def read_formula(formula: Any, columns: Collection[str] = ("x",), alias: str = "
 @lru_cache(maxsize=128)
 def _read_formula(formula: Any, columns: tuple[str, ...], alias: str) -> Formula:
     known = (*columns, alias) if alias else columns
-    expr, names = parse(formula, known) if isinstance(formula, str) else _from_sympy(formula)
-    expr = real(expr)
+    typed = parse(formula, known) if isinstance(formula, str) else _from_sympy(formula)
+    expr, names = real(typed.expr), typed.names
     used = [name for name in columns if name in names]
     if len(columns) == 1:
-        stand_in = next((n for n in (*columns, alias, "x", "t") if n in names), columns[0])
+        candidates = (typed.variable, *columns, alias, "x", "t")
+        stand_in = next((name for name in candidates if name in names), columns[0])
         for name in names:
             _refuse_run_together(name, stand_in)
-        if stand_in in names:
-            expr = expr.xreplace({sp.Symbol(stand_in): sp.Symbol(columns[0])})
-            used = list(columns)
-        names = [name for name in names if name != stand_in]
-    params = [name for name in names if name not in used]
-    if not params:
+        # x is an ordinary name once another is declared, so it may belong to a parameter.
+        symbols = {name: parameter(name, columns) for name in names if name != stand_in}
+        used = list(columns) if stand_in in names else []
+        renamed = symbols | {stand_in: sp.Symbol(columns[0])}
+        expr = expr.xreplace({sp.Symbol(name): symbol for name, symbol in renamed.items()})
+    else:
+        symbols = {name: sp.Symbol(name) for name in names if name not in used}
+    if not symbols:
         raise InputError("The formula has no parameters to fit. Name some, as in a*x + b.")
-    if not used and len(params) == 1 and len(params[0]) > 2:
+    if not used:
+        _refuse_no_variable(typed, columns)
+    model = Formula(expr, tuple(map(sp.Symbol, used or columns[:1])), tuple(symbols.values()))
+    _refuse_lookalikes(model, [name for name in columns if name not in model.variables])
+    return model
+
+
+def _refuse_no_variable(typed: Parsed, columns: tuple[str, ...]) -> None:
+    """Only a lone constant may ignore the data."""
+    names = typed.names
+    if len(names) == 1 and len(names[0]) > 2:
         raise InputError(
-            f"There is no family {params[0]!r} here. Type a formula such as a*x + b, or give fit "
+            f"There is no family {names[0]!r} here. Type a formula such as a*x + b, or give fit "
             f"a degree or one of {listing(FAMILIES, 'or')}."
         )
-    if not used and len(params) > 1:
+    if len(names) > 1:
+        counts = {name: typed.expr.count(sp.Symbol(name)) for name in reversed(names)}
+        likeliest = max(counts, key=lambda name: (name in ("X", "T"), counts[name]))
+        naming = f" To call it {likeliest}, begin with f({likeliest}) = ..." * (len(columns) == 1)
         raise InputError(
-            f"The formula does not use {listing(columns, 'or')}, so {listing(params)} all read "
-            "as parameters. Check the variable's spelling and letter case."
+            f"The formula does not use {listing(columns, 'or')}, so {listing(names)} all read as "
+            f"parameters. Check the variable's spelling and letter case.{naming}"
         )
-    return Formula(expr, tuple(map(sp.Symbol, used or columns[:1])), tuple(map(sp.Symbol, params)))
+
+
+def _refuse_lookalikes(model: Formula, unused: list[str]) -> None:
+    """A parameter that is more likely a column, or Euler's number, in the wrong letter case."""
+    columns = {name.lower(): name for name in unused}
+    for j, name in enumerate(model.names):
+        # One letter that only multiplies a term, like b beside a column B, is a plain coefficient.
+        if name.lower() in columns and (len(name) > 1 or j in model.nonlinear):
+            raise InputError(
+                f"{name} would be a parameter, but the table has a column {columns[name.lower()]}. "
+                "Match the column's letter case, or give the parameter another name."
+            )
+    for raised in model.expr.atoms(sp.Pow):
+        if raised.base == sp.Symbol("E") in model.params and raised.exp.has(*model.params):
+            raise InputError(
+                "A capital E is a parameter. For Euler's number, write exp(...) or e^."
+            )
 
 
 def _refuse_run_together(name: str, variable: str) -> None:
@@ -67,7 +100,7 @@ def _refuse_run_together(name: str, variable: str) -> None:
         )
 
 
-def _from_sympy(expr: sp.Expr) -> tuple[sp.Expr, list[str]]:
+def _from_sympy(expr: sp.Expr) -> Parsed:
     expr = real(expr)
     allowed = tuple(f for f in FUNCTIONS.values() if isinstance(f, type))
     for call in expr.atoms(sp.Function, sp.Sum, sp.Integral, sp.Derivative, sp.Indexed):
@@ -76,7 +109,8 @@ def _from_sympy(expr: sp.Expr) -> tuple[sp.Expr, list[str]]:
     if expr.has(sp.I):
         raise InputError("The formula holds sympy's imaginary I. Use sympy.Symbol('I') instead.")
     expr = expr.xreplace({s: sp.Symbol(s.name) for s in expr.free_symbols})
-    return expr, sorted((s.name for s in expr.free_symbols), key=lambda name: (len(name), name))
+    names = sorted((s.name for s in expr.free_symbols), key=lambda name: (len(name), name))
+    return Parsed(expr, names, "")
 
 
 @lru_cache(maxsize=128)

@@ -7,75 +7,49 @@ atom    = number | name | function "(" sum ("," sum)* ")" | "(" sum ")" | "|" su
 """
 
 import re
-from collections.abc import Callable, Collection
-from typing import NoReturn
+from collections.abc import Collection
+from typing import NamedTuple, NoReturn
 
 import sympy as sp
 
-from curvelab.errors import InputError, listing
+from curvelab.errors import InputError
+from curvelab.inputs import slips
+from curvelab.inputs.functions import FUNCTIONS, call, checked, power, too_large
+from curvelab.inputs.tokens import NAME, NUMBER, tokenise
 
 MAX_LENGTH = 1000
 MAX_DEPTH = 12
-MAX_POWER = 1000
-
-FUNCTIONS: dict[str, Callable[..., sp.Expr]] = {
-    **{name: getattr(sp, name) for name in ("exp", "log", "sqrt", "sin", "cos", "tan", "erf")},
-    **{
-        name: getattr(sp, name) for name in ("sinh", "cosh", "tanh", "asin", "acos", "atan", "sinc")
-    },
-    **{"arcsin": sp.asin, "arccos": sp.acos, "arctan": sp.atan, "ln": sp.log},
-    **{"abs": sp.Abs, "max": sp.Max, "min": sp.Min},
-    "log10": lambda z: sp.log(z, 10),
-    "log2": lambda z: sp.log(z, 2),
-}
-
-SPELLINGS = str.maketrans("−–×·⋅÷[]{}₀₁₂₃₄₅₆₇₈₉", "--***/()()0123456789")
-RAISED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
-NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
-NAME = r"π|[^\W\dπ][^\Wπ]*"
-WORDY = r"[^\W\d].*[ (\[.⁰¹²³⁴-⁹₀-₉]"  # a column's name that would otherwise be split or respelled
 LEFT_SIDE = re.compile(rf"\s*(?P<y>{NAME})\s*(?:\(\s*(?P<x>{NAME})\s*\))?\s*=(?!=)")
 
 
-def parse(text: str, columns: Collection[str] = ()) -> tuple[sp.Expr, list[str]]:
-    """The formula as a sympy expression, and its names in the order that they were typed.
+class Parsed(NamedTuple):
+    expr: sp.Expr
+    names: list[str]  # in the order that they were typed
+    variable: str  # z, if the formula began f(z) = ...
 
-    `columns` are read whole, even where they have spaces or clash with a function.
-    """
+
+def parse(text: str, columns: Collection[str] = ()) -> Parsed:
+    """`columns` are read whole, even where they have spaces or clash with a function."""
     if len(text) > MAX_LENGTH:
         raise InputError(f"The formula has {len(text)} characters; the limit is {MAX_LENGTH}.")
     left = LEFT_SIDE.match(text)
-    if left and left["y"].lower() in FUNCTIONS and left["x"]:
+    response, variable = (left["y"], left["x"] or "") if left else ("", "")
+    if response.lower() in FUNCTIONS and variable:
         raise InputError(
-            f"The left side must be plain y. To fit {left['y']}(y), pass that as the response."
+            f"The left side must be plain y. To fit {response}(y), pass that as the response."
         )
-    parser = _Parser(text[left.end() if left else 0 :], columns)
+    parser = _Parser(text[left.end() if left else 0 :], columns, variable)
     expr = parser.whole()
-    if left and left["y"] in parser.names:
-        raise InputError(f"{left['y']} is on both sides of the formula. Solve for it first.")
-    return expr, [name for name in parser.names if expr.has(sp.Symbol(name))]
-
-
-def _tokens(text: str, columns: Collection[str]) -> list[str]:
-    """Split the text. A column's name comes out in backticks, so nothing can mistake it."""
-    wordy = sorted((c for c in columns if re.match(WORDY, c)), key=len, reverse=True)
-    column = "|".join([r"`[^`]+`", *(re.escape(name) + r"(?!\w)" for name in wordy)])
-    tokens = []
-    for i, piece in enumerate(re.split(rf"((?<![^\W\d])(?:{column}))", text)):
-        if i % 2:
-            tokens.append(f"`{piece.strip('`')}`")
-            continue
-        piece = re.sub("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda m: f"^({m[0].translate(RAISED)})", piece)
-        piece = re.sub(r"\b(?:np|numpy|math|sp|sympy)\.(?=[a-zA-Z])", "", piece)
-        piece = piece.translate(SPELLINGS).replace("**", "^")
-        tokens += re.findall(rf"{NUMBER}|{NAME}|\S", piece)
-    return tokens
+    if response in parser.names:
+        raise InputError(f"{response} is on both sides of the formula. Solve for it first.")
+    return Parsed(expr, [name for name in parser.names if expr.has(sp.Symbol(name))], variable)
 
 
 class _Parser:
-    def __init__(self, text: str, columns: Collection[str]) -> None:
-        self.tokens, self.columns = _tokens(text, columns), columns
-        self.at = self.depth = self.bars = 0
+    def __init__(self, text: str, columns: Collection[str], variable: str) -> None:
+        self.tokens, self.columns = tokenise(text, columns), columns
+        self.variables = {"x", "t", variable, *columns}
+        self.at = self.brackets = self.powers = self.calls = self.bars = 0
         self.names: dict[str, None] = {}
         self.used_euler = False
 
@@ -111,58 +85,42 @@ class _Parser:
         terms = [self.product()]
         while self.peek() in ("+", "-"):
             terms.append(self.product())
-        return _checked(sp.Add(*terms))
+        return checked(sp.Add(*terms))
 
     def product(self) -> sp.Expr:
-        start, divided = self.at, False
-        expr = self.signed()
+        expr, factors, sign = sp.S.One, list[slips.Factor](), "*"
         while True:
-            token = self.peek()
-            if token in ("*", "/"):
-                divided = self.take() == "/"
-                start = self.at
-            elif re.match(r"[\w.(`]", token) or (token == "|" and not self.bars):
-                self.check_unwritten_times(start, divided)
-                start = self.at
+            start = self.at
+            value = self.signed()
+            factors.append(slips.Factor(sign, self.tokens[start : self.at]))
+            expr = checked(expr / value if sign == "/" else expr * value)
+            if self.peek() in ("*", "/"):
+                sign = self.take()
+            elif re.match(r"[\w.(`]", self.peek()) or (self.peek() == "|" and not self.bars):
+                sign = ""
+                slips.check_unwritten_times(factors[-1], self.peek())
             else:
+                slips.check_grouping(factors, self.variables, inside=self.calls + self.powers > 0)
                 return expr
-            factor = self.signed()
-            expr = _checked(expr / factor if token == "/" else expr * factor)
-
-    def check_unwritten_times(self, start: int, divided: bool) -> None:
-        """`2x` is a product. Refuse the forms that two readers would group differently."""
-        before, after = self.tokens[start : self.at], self.peek()
-        if not re.match(rf"{NAME}|[(|`].*", after):
-            raise InputError(f"Put an operator between {before[-1]} and {after} in the formula.")
-        a, b = "".join(before), "(...)" if after in ("(", "|") else after
-        if divided:
-            raise InputError(f"/{a}{b} is ambiguous. Write /({a}*{b}), or /{a}*{b}.")
-        bare_power = before[-2:-1] == ["^"] or before[-3:-1] == ["^", "-"]
-        plain = after.lower() in (*FUNCTIONS, "e") or (after == "(" and before[-1][0].isdigit())
-        if bare_power and not plain:
-            base, power = a.rsplit("^", 1)
-            raise InputError(f"{a}{b} is ambiguous. Write {base}^({power}*{b}), or {a}*{b}.")
 
     def signed(self) -> sp.Expr:
-        self.depth += 1
-        if self.depth > MAX_DEPTH:
-            raise InputError(f"The formula is nested more than {MAX_DEPTH} deep. Simplify it.")
         sign = 1
         while self.peek() in ("+", "-"):
             sign *= -1 if self.take() == "-" else 1
         expr = self.atom()
         if self.peek() == "^":
             self.take()
-            expr = _power(expr, self.signed())
-        self.depth -= 1
+            self.powers = _deeper(self.powers)
+            expr = power(expr, self.signed())
+            self.powers -= 1
         return sign * expr
 
     def atom(self) -> sp.Expr:
         token = self.take()
         if re.fullmatch(NUMBER, token):
             if abs(int(token.lower().partition("e")[2] or 0)) > 300:
-                _too_large()
-            return _checked(sp.Rational(token))
+                too_large()
+            return checked(sp.Rational(token))
         if token == "(":
             return self.enclosed(")")[0]
         if token == "|":
@@ -177,6 +135,7 @@ class _Parser:
 
     def enclosed(self, closer: str, commas: bool = False) -> list[sp.Expr]:
         outer, self.bars = self.bars, closer == "|"
+        self.brackets = _deeper(self.brackets)
         items = [self.sum()]
         while commas and self.peek() == ",":
             self.take()
@@ -184,14 +143,17 @@ class _Parser:
         if self.peek() != closer:
             self.unexpected(self.peek())
         self.take()
-        self.bars = outer
+        self.bars, self.brackets = outer, self.brackets - 1
         return items
 
     def named(self, name: str) -> sp.Expr:
         called = self.peek() == "("
         if called and name.lower() in FUNCTIONS:
             self.take()
-            return _call(name.lower(), self.enclosed(")", commas=True))
+            self.calls += 1
+            arguments = self.enclosed(")", commas=True)
+            self.calls -= 1
+            return call(name.lower(), arguments)
         if name == "e" and name in self.columns and self.peek() == "^":
             raise InputError("e^ is ambiguous here. Write exp(...), or `e`^ for the column.")
         if name in self.columns:
@@ -201,15 +163,7 @@ class _Parser:
         if name == "e" and self.peek() == "^":
             self.used_euler = True
             return sp.E
-        if name in FUNCTIONS and name not in ("max", "min"):
-            raise InputError(f"{name} needs brackets round its argument, as in {name}(x).")
-        if called and name[1:] in FUNCTIONS:
-            raise InputError(f"{name}(...) is ambiguous. Write {name[0]}*{name[1:]}(...).")
-        if called and (name in ("f", "g") or not re.fullmatch(r"[^\W\d]_?\d*", name)):
-            raise InputError(
-                f"{name}(...) is not a known function. For a product, write {name}*(...). "
-                f"The functions are {listing(FUNCTIONS)}."
-            )
+        slips.check_name(name, self.peek())
         return self.symbol(name)
 
     def symbol(self, name: str) -> sp.Symbol:
@@ -217,48 +171,7 @@ class _Parser:
         return sp.Symbol(name)
 
 
-def _too_large() -> NoReturn:
-    raise InputError(
-        f"The formula holds a number that is too large. Keep numbers between 1e-300 and 1e300, "
-        f"and powers up to {MAX_POWER}."
-    )
-
-
-def _checked(expr: sp.Expr) -> sp.Expr:
-    """Stop at the first constant that is no ordinary float, before sympy builds on it."""
-    if expr.has(sp.zoo, sp.nan, sp.oo, -sp.oo, sp.I) or (expr.is_number and not expr.is_real):
-        raise InputError("The formula divides by zero, or has a part that is not a real number.")
-    if any(max(abs(r.p), r.q) > 10**320 for r in expr.atoms(sp.Rational)):
-        _too_large()
-    if any(p.exp.is_number and abs(p.exp) > MAX_POWER for p in expr.atoms(sp.Pow)):
-        _too_large()
-    if expr.is_number and abs(float(expr)) > 1e300:
-        _too_large()
-    return expr
-
-
-def _power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
-    if base is sp.E:
-        return _call("exp", [exponent])
-    if exponent.is_number and abs(exponent) > MAX_POWER:
-        _too_large()
-    # sympy would work out an exact power or root of any size, however long that took.
-    long_power = any(max(abs(r.p), r.q) > MAX_POWER for r in exponent.atoms(sp.Rational))
-    long_root = base.is_number and not exponent.is_Integer and len(str(base)) > 30
-    if long_power or long_root:
-        base = base.evalf(17)
-    return _checked(base**exponent)
-
-
-def _call(name: str, arguments: list[sp.Expr]) -> sp.Expr:
-    if name in ("max", "min"):
-        if not 2 <= len(arguments) <= 6:
-            raise InputError(f"{name} takes two to six values, as in {name}(x - c, 0).")
-        return FUNCTIONS[name](*arguments, evaluate=False)
-    if len(arguments) != 1:
-        raise InputError(f"{name} takes one value. Write decimals with a point, as in 1.5.")
-    if name == "exp":  # sympy turns exp(c*log(z)) into z**c
-        for term in sp.Add.make_args(arguments[0]):
-            if term.has(sp.log) and abs(term.as_coeff_Mul()[0]) > MAX_POWER:
-                _too_large()
-    return _checked(FUNCTIONS[name](arguments[0]))
+def _deeper(depth: int) -> int:
+    if depth == MAX_DEPTH:
+        raise InputError(f"The formula is nested more than {MAX_DEPTH} deep. Simplify it.")
+    return depth + 1

@@ -88,8 +88,9 @@ def pose(
     else:
         from curvelab.inputs.naming import read_formula
 
-        chosen = read_formula(model, named_columns(x), label(x, ""))
-        data = read_data(x, y, sigma, used=chosen.variables)
+        formula = read_formula(model, named_columns(x), label(x, ""))
+        data = read_data(x, y, sigma, used=formula.variables)
+        chosen = formula.over(data.x)
     limits = _read_bounds(bounds, chosen)
     return Problem(chosen, data, _read_start(start, chosen, limits), limits, family in FAMILIES)
 

@@ -12,9 +12,10 @@ from sympy.printing.latex import LatexPrinter
 
 from curvelab import solver
 from curvelab.errors import InputError, listing
+from curvelab.inputs.data import read_xy
 from curvelab.inputs.formula import Formula
 from curvelab.inputs.naming import read_formula
-from curvelab.inputs.problem import pose
+from curvelab.inputs.problem import Problem
 from curvelab.inputs.values import column
 from curvelab.maths import normal_equations as calculus
 
@@ -217,11 +218,10 @@ def normal_equations(model: Any = "a*x + b", x: Any = None, y: Any = None) -> De
         _refuse_repeated_terms(chosen)
         return Derivation(chosen)
     x, y = column(x, "x"), column(y, "y")
-    problem = pose({"x": x}, y, model)
-    data = problem.data
+    data = read_xy(x, y)
     if len(data.y) > MAX_POINTS:
         raise InputError(f"An exact derivation takes at most {MAX_POINTS} points. Use fit.")
-    solver.solve(problem)  # names the cause if the equations have no single solution
+    solver.solve(Problem(chosen, data))  # names the cause if there is no single solution
     return Derivation(chosen, (_exact(x, data.first_x.tolist()), _exact(y, data.y.tolist())))
 
 

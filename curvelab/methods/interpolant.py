@@ -33,8 +33,10 @@ class Interpolant:
         x: Array,
         predictors: Predictors,
         name: str,
+        dust: float = 0,
     ) -> None:
         self._form, self._value, self._predictors, self._name = form, value, predictors, name
+        self._dust = dust  # what rounding alone could make of a derivative that is zero
         self.nodes, self._t, self._whole = x, x - x[0], isinstance(form, Chebyshev)
 
     def __call__(self, x: Any) -> Any:
@@ -45,10 +47,21 @@ class Interpolant:
     def derivative(self, order: int = 1) -> "Interpolant":
         order = whole_number(order, "order", 1, MAX_POLYNOMIAL_NODES)
         form = self._form.deriv(order) if self._whole else self._form.derivative(order)
-        return Interpolant(form, form, self.nodes, self._predictors, f"derivative of {self._name}")
+        size = ROUNDING * np.abs(self._value(self._t)).max()
+        with np.errstate(all="ignore"):
+            dust = max(self._dust, size) / np.diff(self._t).mean() ** order
+        name = f"derivative of {self._name}"
+        return Interpolant(form, form, self.nodes, self._predictors, name, dust)
+
+    def _is_zero(self) -> bool:
+        """A curve that is zero throughout has no root or turn to single out."""
+        t = np.r_[self._t, (self._t[1:] + self._t[:-1]) / 2]
+        return bool(np.abs(self._value(t)).max() <= self._dust)
 
     def roots(self) -> Array:
         """The x, between the outer nodes, at which the curve touches or crosses zero."""
+        if self._is_zero():
+            return np.zeros(0)
         # Rounding can lift a touching root clear of zero, or split it into a cluster.
         level = np.r_[self._t, self.derivative()._crossings()]
         found = np.unique(np.r_[self._crossings(), level[self._vanishes(level)]])
@@ -62,6 +75,8 @@ class Interpolant:
 
     def extrema(self) -> Array:
         """The x of each local maximum and minimum between the outer nodes."""
+        if self._is_zero():
+            return np.zeros(0)
         marks = np.unique(np.r_[self._t, self.derivative()._crossings()])
         rises = np.diff(self._value(marks))
         moving = np.flatnonzero(np.abs(rises) > self._rounding(marks[1:]))

@@ -12,6 +12,7 @@ from curvelab.inputs.problem import Problem
 from curvelab.maths import gauss_newton
 from curvelab.maths.least_squares import factor
 from curvelab.maths.uncertainty import covariance_root
+from curvelab.solver.guesses import middling
 from curvelab.solver.sizes import typical_sizes
 from curvelab.solver.solution import Solution
 
@@ -92,6 +93,9 @@ class Spot:
                 "does not respond to a change there. The data may lack this shape; try a simpler "
                 "model."
             )
+        # A curve that runs off to infinity gets tangled too, but only on the way there.
+        if self._tangled and (self.is_level or self.on_kink or _elsewhere(problem)._tangled):
+            return _why_tangled(problem, self._tangled)
         if not (self.is_level or self.on_kink):
             drifting = listing(names[np.abs(self._step) >= 0.1 * np.abs(self._step).max()])
             return (
@@ -99,18 +103,14 @@ class Spot:
                 "sight. The data may lack this shape, or show too little of it. Try a simpler "
                 "model, bounds or a start, and subtract any large offset from x."
             )
-        _, sizes, directions = np.linalg.svd(R)
-        tangled = names[np.abs(directions[sizes < TANGLED]).sum(axis=0) > INVOLVED]
-        if len(tangled) == 1:
-            return f"{tangled[0]} is too large or small to compute. Subtract an offset from x."
-        if len(tangled):
-            x = problem.data.x
-            columns = f" (The columns are {listing(x)}.)" if len(x) > 1 else ""
-            return (
-                f"{listing(tangled)} cannot be told apart: a change in one is undone by a "
-                f"change in another. Remove one from the formula, or put a number for it.{columns}"
-            )
         return ""
+
+    @cached_property
+    def _tangled(self) -> list[str]:
+        """The parameters whose changes can undo each other."""
+        _, sizes, directions = np.linalg.svd(self._factors[0])
+        involved = np.abs(directions[sizes < TANGLED]).sum(axis=0) > INVOLVED
+        return np.array(self.problem.model.names)[self.free][involved].tolist()
 
     def solution(self) -> Solution:
         R, lengths, _ = self._factors
@@ -182,3 +182,26 @@ class Spot:
             if spot.on_kink:
                 break
         return spot
+
+
+def _elsewhere(problem: Problem) -> Spot:
+    """Ordinary values, with nothing special about them."""
+    shares = np.random.default_rng(0).uniform(0.05, 0.3, len(problem.model.names))
+    return Spot(replace(problem, bounds={}), middling(problem) + shares * typical_sizes(problem))
+
+
+def _why_tangled(problem: Problem, names: list[str]) -> str:
+    x, called = problem.data.x, problem.data.predictors.labels[0]
+    if len(names) == 1:
+        return f"{names[0]} is too large or small to compute. Subtract an offset from x."
+    for name in names if len(x) == 1 else ():
+        if name in ("x", "X", "t") or name.lower() == called.lower():
+            return (
+                f"{name} reads as a parameter here, because the formula already has a variable. "
+                "Spell the variable the same way throughout."
+            )
+    columns = f" (The columns are {listing(x)}.)" if len(x) > 1 else ""
+    return (
+        f"{listing(names)} cannot be told apart: a change in one is undone by a change in "
+        f"another. Check the brackets; then remove one, or put a number for it.{columns}"
+    )
