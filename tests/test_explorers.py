@@ -3,6 +3,7 @@
 import json
 import re
 import threading
+import warnings
 from pathlib import Path
 
 import ipywidgets as widgets
@@ -12,6 +13,7 @@ import pytest
 import curvelab as cl
 from curvelab import progress
 from curvelab.demo import TITLES
+from curvelab.pictures import worker
 from tests.conftest import shared
 
 NEED_DOWNLOADS = ("humidity_window", "epidemic")
@@ -140,6 +142,28 @@ def test_a_slow_update_shows_progress_and_stops():
     assert "Stopped" in ex.problem
     ex.reset()
     assert words(ex) == '["done"]'
+
+
+def test_a_slow_update_ends_where_python_has_no_threads(monkeypatch):
+    def refuse(thread):
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    monkeypatch.setattr(worker, "PATIENCE", 0)
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    ex, frames = cl.explore.parameter_sliders(), []
+    ex.live.observe(lambda change: frames.append(change.new), "frame")
+    ex.set({"Fit": True})
+    assert "Searching" in frames[0] and "Best fit" in frames[-1]
+    with warnings.catch_warnings(action="error"):  # tqdm warns if it wants a thread
+        assert cl.fit([0, 1, 2], [4, 2, 1], "A*b^x").params == pytest.approx({"A": 4, "b": 0.5})
+
+
+def test_fit_shows_the_best_fit_however_small_its_values():
+    ex = cl.explore.parameter_sliders()
+    ex.set({"Formula": "A*x^n*exp(-k*x) + c"})
+    ex.set({"Fit": True})
+    assert "T = 2.019" in words(ex)
 
 
 def test_the_documented_example():

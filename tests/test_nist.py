@@ -18,25 +18,23 @@ def problem(request):
 @pytest.mark.parametrize("problem", problems(linear=True), indirect=True)
 def test_linear(problem):
     fit = cl.fit(*nist.data(problem), problem.get("model"), degree=problem.get("degree"))
-    assert nist.digits(fit.params, problem["params"]) >= (
-        10 if problem["name"] == "Longley" else 7.5
-    )
-    assert nist.digits(fit.stderr, problem["stderr"]) >= 7.5
+    assert nist.digits(fit.params, problem["params"]) >= 13
+    assert nist.digits(fit.stderr, problem["stderr"]) >= 9
 
 
 @pytest.mark.parametrize("problem", ["Filip"], indirect=True)
 def test_a_typed_polynomial_is_as_accurate(problem):
     formula = " + ".join(f"b{k}*x^{k}" for k in range(10, -1, -1))
-    assert nist.digits(cl.fit(*nist.data(problem), formula).params, problem["params"]) >= 7.5
+    assert nist.digits(cl.fit(*nist.data(problem), formula).params, problem["params"]) >= 13
 
 
 @pytest.mark.parametrize("problem", problems(linear=False), indirect=True)
 def test_nonlinear_from_both_starts(problem):
     for start in problem["starts"]:
         fit = cl.fit(*nist.data(problem), problem["model"], start=start)
-        assert nist.digits(fit.params, problem["params"]) >= 8
+        assert nist.digits(fit.params, problem["params"]) >= 10
         if problem["name"] != "Lanczos1":  # its residuals are rounding errors
-            assert nist.digits(fit.stderr, problem["stderr"]) >= 4
+            assert nist.digits(fit.stderr, problem["stderr"]) >= 10
 
 
 @pytest.mark.parametrize("problem", problems(linear=False), indirect=True)

@@ -6,6 +6,7 @@ from typing import Any
 
 import sympy as sp
 from sympy.printing.latex import LatexPrinter
+from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.printer import Printer
 from sympy.printing.str import StrPrinter
 
@@ -36,7 +37,7 @@ def show(model: Formula, values: Sequence[float] | None, tex: bool) -> str:
     else:
         signs = [int(sp.sign(value)) for value in values]
         words |= {mask: figure(abs(value), tex) for mask, value in zip(masks, values)}
-    masked = model.expr.xreplace({p: s * m for p, s, m in zip(model.params, signs, masks)})
+    masked = _swapped(model.expr, {p: s * m for p, s, m in zip(model.params, signs, masks)})
     if tex:
         return _Tex(words, masks, {"ln_notation": True, "mul_symbol": "dot"}).doprint(masked)
     printer = _Text(words, masks, {})
@@ -44,6 +45,13 @@ def show(model: Formula, values: Sequence[float] | None, tex: bool) -> str:
     for old, new in SPELLINGS.items():
         text = text.replace(old, new)
     return text.format(*words.values())
+
+
+def _swapped(part: sp.Expr, new: dict[sp.Symbol, sp.Expr]) -> sp.Expr:
+    """Like xreplace, but a sign stays inside its function: sin(x − 1), not −sin(1 − x)."""
+    if not part.args:
+        return new.get(part, part)
+    return part.func(*(_swapped(arg, new) for arg in part.args), evaluate=not part.is_Function)
 
 
 class _AsTyped(Printer):
@@ -77,6 +85,11 @@ class _Text(_AsTyped, StrPrinter):
         return f"{{{list(self.words).index(symbol)}}}"
 
     _print_Dummy = _print_Symbol
+
+    def parenthesize(self, item: sp.Expr, level: int, strict: bool = False) -> str:
+        shown = super().parenthesize(item, level, strict)
+        has_exponent = re.fullmatch(r"[\d.]+e.*", self.words.get(item, ""))
+        return f"({shown})" if has_exponent and level == PRECEDENCE["Pow"] else shown
 
 
 class _Tex(_AsTyped, LatexPrinter):

@@ -5,14 +5,14 @@ nonlinear, minimum        Gauss-Newton from good starts, and the proof that it a
 search, landscape         the good starts, from guesses that descend together
 guesses, sizes, signals   what the formula and the data suggest
 roles, twins              the parts that parameters play, and values that draw the same curve
-subset_sums               every subset of the predictors from one factorisation
+subsets                   every subset of the predictors from one factorisation
 """
 
 from curvelab.arrays import Array
 from curvelab.inputs.problem import Problem
 from curvelab.solver.linear import sequential_sums, solve_linear
 from curvelab.solver.solution import Solution
-from curvelab.solver.subset_sums import subset_sums
+from curvelab.solver.subsets import subset_sums
 
 __all__ = ["Solution", "rough_start", "scales", "sequential_sums", "solve", "subset_sums"]
 

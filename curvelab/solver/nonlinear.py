@@ -14,7 +14,7 @@ from curvelab.solver.signals import Sampling
 from curvelab.solver.solution import Solution
 from curvelab.solver.twins import preferred
 
-RIVAL = 1.5  # a valley with a loss under this multiple of the best may yet overtake it
+RIVAL = 25  # a valley that is behind by less than this χ² may yet overtake, once it is finished
 TIE = 1e-7  # losses that differ by a smaller share are equal
 UNEXPLAINED = 0.2  # of the spread of y: with more left over, a start may have misled
 PATTERN = 0.3  # so too if neighbouring residuals are this alike, or more alike than by chance
@@ -34,7 +34,7 @@ def solve_nonlinear(problem: Problem, near: Array | None) -> Solution:
         return found[0].solution()
     for theta in Search(problem).valleys():
         sound = min((spot.loss for spot in found if not spot.fault), default=np.inf)
-        if problem.loss(theta) < RIVAL * sound:
+        if problem.loss(theta) < _raised(problem, sound, RIVAL):
             found.append(_bottom(problem, theta))
     return _tidied(_choose(problem, found)).solution()
 
@@ -60,6 +60,11 @@ def _tie_with(spot: Spot) -> float:
     return spot.loss * (1 + TIE) + (8 * spot.rounding) ** 2
 
 
+def _raised(problem: Problem, loss: float, chi2: float) -> float:
+    """A loss that is higher by this χ², with the noise judged from the loss itself."""
+    return loss * (1 + chi2 / max(len(problem.data.y) - len(problem.model.names), 1))
+
+
 def _handicap(spot: Spot) -> float:
     problem = spot.problem
     if not roles(problem.model.formula).frequencies:
@@ -81,9 +86,8 @@ def _choose(problem: Problem, found: list[Spot]) -> Spot:
     if not found:
         raise _why_undefined(problem)
     found.sort(key=lambda spot: _tie_with(spot) * _handicap(spot))
-    dof = max(len(problem.data.y) - len(problem.model.names), 1)
     for spot in found:
-        if not spot.fault and spot.loss <= _tie_with(found[0]) * (1 + AS_GOOD / dof):
+        if not spot.fault and spot.loss <= _raised(problem, _tie_with(found[0]), AS_GOOD):
             return spot
     raise FitError(found[0].fault)
 

@@ -10,7 +10,7 @@ from curvelab.inputs.data import Data
 
 EVEN = 1e-3  # gaps that differ by a smaller share make a grid
 FASTEST = 300  # off a grid, look for waves up to this many times the usual limit
-MOST_CELLS = 2**19  # in the periodogram's grid: about 30 ms
+CELLS, MOST_CELLS = 2**17, 2**20  # in the periodogram's grid: about 10 ms, and 100 if x needs it
 SLOW_PEAKS, FAST_PEAKS, BUMPS = 8, 24, 8  # how many of each to report
 
 
@@ -51,10 +51,10 @@ class Signals:
         Each point goes to its cell of a fine grid, so uneven x need no interpolation.
         """
         x, weights, sampling = self.data.first_x, self.data.weights, self.sampling
-        step = sampling.gap if sampling.on_grid else sampling.gap / (4 * FASTEST)
-        step = max(step, sampling.span / MOST_CELLS)
+        step = np.clip(sampling.span / CELLS, sampling.gap / FASTEST / 4, sampling.gap / 4)
+        step = max(sampling.gap if sampling.on_grid else step, sampling.span / MOST_CELLS)
         grid = np.bincount(np.rint((x - x[0]) / step).astype(int), self.r * weights)
-        size = 2 ** int(np.ceil(np.log2(4 * len(grid) + 64)))  # four samples across each peak
+        size = 2 ** int(np.ceil(np.log2(3 * len(grid) + 64)))  # three samples across each peak
         power = 2 * np.abs(np.fft.rfft(grid, size)) ** 2 / (weights @ weights)
         peaks = 1 + np.flatnonzero((power[1:-1] >= power[:-2]) & (power[1:-1] >= power[2:]))
         peaks = peaks[np.argsort(-power[peaks])]
