@@ -166,3 +166,11 @@ def test_five_peaks_are_found_a_few_at_a_time(seed):
     formula = " + ".join(f"A{k}/(1 + ((x - m{k})/g{k})^2)" for k in range(5))
     fit = cl.fit(x, y + rng.normal(0, 0.02, len(x)), formula)
     assert [fit.params[f"m{k}"] for k in range(5)] == approx(centres, abs=0.2)
+
+
+def test_a_true_minimum_is_given_when_a_spike_on_one_point_is_hardly_better():
+    x = np.linspace(0, 10, 15)
+    y = textbook.peak(x, 1, 5, 1) + np.random.default_rng(21).normal(0, 0.3, len(x))
+    assert is_right(
+        textbook.Case("", "gaussian", textbook.MODELS["Gaussian"][1], x, y, [1, 5, 1, 0])
+    )

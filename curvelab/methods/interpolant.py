@@ -1,10 +1,12 @@
 """`interpolate`: curves that pass exactly through every point, and their calculus."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.polynomial import Chebyshev
+from numpy.polynomial.polynomial import polyval
 
 from curvelab.arrays import Array
 from curvelab.errors import InputError, listing
@@ -63,7 +65,7 @@ class Interpolant:
         if self._is_zero():
             return np.zeros(0)
         # Rounding can lift a touching root clear of zero, or split it into a cluster.
-        level = np.r_[self._t, self.derivative()._crossings()]
+        level = self._turns
         found = np.unique(np.r_[self._crossings(), level[self._vanishes(level)]])
         if not len(found):
             return found
@@ -77,27 +79,33 @@ class Interpolant:
         """The x of each local maximum and minimum between the outer nodes."""
         if self._is_zero():
             return np.zeros(0)
-        marks = np.unique(np.r_[self._t, self.derivative()._crossings()])
+        marks = self._turns
         rises = np.diff(self._value(marks))
         moving = np.flatnonzero(np.abs(rises) > self._rounding(marks[1:]))
         turns = np.sign(rises[moving[:-1]]) != np.sign(rises[moving[1:]])
         return self.nodes[0] + (marks[moving[:-1] + 1] + marks[moving[1:]])[turns] / 2
+
+    @cached_property
+    def _turns(self) -> Array:
+        """The nodes, and where the slope crosses zero. Between two, the curve runs one way."""
+        straight = not self._whole and len(self._form.c) <= 2
+        return self._t if straight else np.union1d(self._t, self.derivative()._crossings())
 
     def _crossings(self) -> Array:
         if self._whole:
             found = self._form.roots()
             return found.real[(found.imag == 0) & (found.real >= 0) & (found.real <= self._t[-1])]
         # Bisect between turning points. scipy's roots() goes astray on a nearly flat cubic term.
-        turns = self.derivative()._crossings() if len(self._form.c) > 2 else self._t
-        marks = np.unique(np.r_[self._t, turns])
+        marks = self._turns
         signs = np.sign(self._value(marks))
         change = np.flatnonzero(signs[:-1] * signs[1:] < 0)
-        low, high = marks[change], marks[change + 1]
+        piece = np.searchsorted(self._t, marks[change], side="right") - 1
+        c, start = self._form.c[:, piece] * signs[change], self._t[piece]
+        low, width = marks[change] - start, np.diff(marks)[change]
         for _ in range(BISECTIONS):
-            middle = (low + high) / 2
-            before = np.sign(self._value(middle)) == signs[change]
-            low, high = np.where(before, middle, low), np.where(before, high, middle)
-        return high
+            width /= 2
+            low += width * (polyval(low + width, c[::-1], tensor=False) > 0)
+        return start + low + width
 
     def _rounding(self, t: Array) -> Array:
         """How far off a value may be: judged by the piece's ends, or by all the nodes."""

@@ -41,12 +41,8 @@ def solve_nonlinear(problem: Problem, near: Array | None) -> Solution:
 
 def _bottom(problem: Problem, theta: Array) -> Spot:
     spot = Spot(problem, theta).finished()
-    if not spot.is_level and np.isfinite(spot.loss):
-        if problem.model.formula.has_kinks:
-            return spot.onto_kink()
-        further = Landscape(problem).descend(spot.theta[None], LAST_STEPS)[0][0]
-        return min(Spot(problem, further).finished(), spot, key=lambda s: s.loss)
-    return spot
+    stuck = np.isfinite(spot.loss) and not spot.is_level
+    return spot.onto_kink() if stuck and problem.model.formula.has_kinks else spot
 
 
 def _tidied(spot: Spot) -> Spot:
