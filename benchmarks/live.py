@@ -6,7 +6,9 @@ The peers run the same update on the same matplotlib figure, and differ only in 
 import tempfile
 from pathlib import Path
 
+import curvelab as cl
 from benchmarks.timing import FLOOR, key_times, summary
+from curvelab.demo import TITLES
 from tests import browser
 from tests.browser import FIGURE, slider
 
@@ -50,29 +52,6 @@ WAYS = {
     "interact, inline": ([SAME_FIGURE, INTERACT], ".watched", "img"),
     "ipympl": ([SAME_FIGURE, IPYMPL], ".watched", "canvas"),
 }
-# The control that makes each explorer work hardest on new values: a slider, a point, or a tick.
-CONTROLS = {
-    "first_fit": ["Point 4"],
-    "best_line": ["Point 3", "Your a and b"],
-    "derivation": ["Step"],
-    "worked_example": ["Point 3"],
-    "exact_or_best": ["Point 3", "Predict at x"],
-    "runge": ["Nodes"],
-    "degree_and_noise": ["Noise", "Points"],
-    "bias_and_variance": ["Noise"],
-    "gauss_newton_steps": ["Start", "Steps"],
-    "parameter_sliders": ["m"],
-    "anscombe": ["Point 3"],
-    "extrapolation": ["Last census seen"],
-    "response_surface": ["Turn"],
-    "choose_predictors": ["x2"],
-    "penalty_paths": ["log₁₀ α"],
-    "humidity_window": ["First row"],
-    "epidemic": ["Last day seen", "Days ahead"],
-    "workbench": ["Points left out"],
-}
-# How many steps a control has room for, where that is under twenty.
-ROOM = {"Step": 3, "Steps": 13, "Last census seen": 8}
 
 
 def there_and_back(steps=20, keys=("ArrowRight", "ArrowLeft")):
@@ -94,40 +73,57 @@ def peers(lab):
     return floor
 
 
-def find(page, name):
-    """The control, and the keys that work it."""
-    if slider(page, name).count():
-        return slider(page, name), there_and_back(ROOM.get(name, 20))
-    if name == "x2":
-        return page.get_by_role("checkbox", name=name), ["Space"] * 40
-    if name == "Points left out":
-        page.locator(".curvelab-explorer .lm-TabBar-tab", has_text="Fit").click()
-        return page.get_by_label(name), None
-    return page.get_by_role("slider", name=name), there_and_back(10, ("ArrowUp", "ArrowDown"))
+def controls(name):
+    """The label of each slider, and of one point in each set, with the keys that work it."""
+    twin = getattr(cl.explore, name)()
+    for key, control in twin.controls.items():
+        if hasattr(control, "ax"):
+            count = len(control.value)
+            yield (
+                f"{key} {count // 2}" if count > 1 else key,
+                there_and_back(10, ("ArrowUp", "ArrowDown")),
+            )
+        elif hasattr(control, "step") and control.layout.display != "none":
+            up, down = (
+                round(abs(end - control.value) / control.step) for end in (control.max, control.min)
+            )
+            keys = ("ArrowRight", "ArrowLeft")[:: 1 if up >= down else -1]
+            yield control.description, there_and_back(min(20, max(up, down)), keys)
+    twin.close()
 
 
-def leaving_out(page, box):
+def leaving_out(page):
     """The workbench has no slider, so time Enter on each new point to leave out."""
-    times = []
-    for number in range(5, 17):
+    page.locator(".curvelab-explorer .lm-TabBar-tab", has_text="Fit").click()
+    box, times = page.get_by_label("Points left out"), []
+    for number in range(1, 21):
         box.fill(str(number))
         times += key_times(page, box, FIGURE, "data-frame", ["Enter"], warm_up=0)
     return times[2:]
 
 
+def timings(page, name):
+    def pressing(control, keys):
+        return key_times(page, control, FIGURE, "data-frame", keys)
+
+    if name == "workbench":
+        return {"Points left out": leaving_out(page)}
+    found = {
+        label: pressing(
+            page.get_by_role("slider", name=label, exact=True).or_(slider(page, label)), keys
+        )
+        for label, keys in controls(name)
+    }
+    return found or {"a tick": pressing(page.get_by_role("checkbox").nth(1), ["Space"] * 40)}
+
+
 def every_explorer(lab, floor):
-    for name, controls in CONTROLS.items():
-        with lab.explorer(f"{name}()") as page:
-            for label in controls:
-                control, keys = find(page, label)
-                times = (
-                    key_times(page, control, FIGURE, "data-frame", keys)
-                    if keys
-                    else leaving_out(page, control)
-                )
+    for make in TITLES.values():
+        with lab.explorer(f"{make.__name__}()") as page:
+            for label, times in timings(page, make.__name__).items():
                 median, slow = summary(times)
                 print(
-                    f"{name:20} {label:17} {median:5.1f} ms, "
+                    f"{make.__name__:20} {label:20} {median:5.1f} ms, "
                     f"{median / floor:.1f}× floor; 90th percentile {slow:.0f}"
                 )
 
