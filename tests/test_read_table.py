@@ -291,7 +291,7 @@ def zipped(parts):
         ("mass\n#DIV/0!\n1\n2\n", "Row 2, column 'mass'"),
         ("x,y\n1,err\n2,err\n3,err\n4,1.5\n", "Row 2, column 'y': 'err'"),
         (CLEAN + "error,error\n", "Row 7, column 'x'"),
-        (CLEAN + "\n" + CLEAN, "Row 8, column 'x'"),
+        (CLEAN + "\n" + CLEAN, "Row 8, 'x,y', may start a new table"),
         ('n,y\n"a\nb",1\nc,?\nd,2\n', "Row 4, column 'y'"),
         (CLEAN.replace("2.5", "inf"), "Row 2, column 'y'"),
         (CLEAN.replace("2.5", "1e999"), "not a finite number"),

@@ -1,15 +1,20 @@
 """Read a table of measurements as people save, export or paste it."""
 
+import re
 from collections.abc import Iterable
 
 import pandas as pd
 
 from curvelab.errors import InputError
-from curvelab.tables.columns import GAPS, Column, convert
-from curvelab.tables.layout import find_table
+from curvelab.tables.bulk import text_rows
+from curvelab.tables.columns import Column, read_labels, read_numbers
+from curvelab.tables.gathering import gather
+from curvelab.tables.layout import check_widths, find_table
+from curvelab.tables.options import Options
 from curvelab.tables.question import Question
-from curvelab.tables.sources import Source, load, sheet_rows
-from curvelab.tables.splitting import text_rows
+from curvelab.tables.sources import Source, load
+from curvelab.tables.summaries import count_summaries
+from curvelab.tables.times import read_dates, read_times
 
 __all__ = ["Question", "read_table"]
 
@@ -19,7 +24,7 @@ def read_table(
     *,
     decimal: str | None = None,
     dayfirst: bool | None = None,
-    missing: Iterable[str] = (),
+    missing: Iterable[str | float | tuple[str, str]] | float = (),
     sheet: str | int | None = None,
     separator: str | None = None,
     header: int | None = None,
@@ -27,55 +32,61 @@ def read_table(
     labels: Iterable[str] = (),
     clock: str | None = None,
     ragged: bool = False,
+    rows: tuple[int, int] | None = None,
+    skip: Iterable[int] | int = (),
+    summary: bool | None = None,
+    yearfirst: bool = False,
+    wrap: int | None = None,
 ) -> pd.DataFrame:
     """Read CSV, other delimited text or xlsx from a path, an open file or pasted text.
 
     Units go in `.attrs["units"]`; titles, comments and footers in `.attrs["skipped"]`.
-    A file that can be read in two ways raises an InputError naming the argument to pass:
+    A file that can be read in two ways raises a Question naming the argument to pass:
 
     decimal: "." or ",".
-    dayfirst: whether 01/02/2024 is the first of February.
-    missing: cell texts to read as gaps.
+    dayfirst, yearfirst: whether 01/02/03 opens with the day, or with the year.
+    missing: texts or numbers to read as gaps; (column, text) for one column only.
     sheet: a sheet's name, or its position counted from 1.
     separator: one character; " " means any run of spaces and tabs.
     header, units: the row of names or of units, counted from 1; False if there is none.
     labels: columns to keep as text.
     clock: "h:m" or "m:s", for times such as 10:30.
     ragged: whether a short row ends in gaps.
+    rows, skip: the first and last row to read as one table; rows to leave out.
+    summary: whether closing rows that summarise the others are left out.
+    wrap: the hours after which the clock starts again: 12, 24, or 0 for never.
     """
-    if decimal not in (None, ".", ","):
-        raise InputError(f'decimal must be "." or ",", not {decimal!r}.')
-    if clock not in (None, "h:m", "m:s"):
-        raise InputError(f'clock must be "h:m" or "m:s", not {clock!r}.')
-    blanks, as_text = _texts(missing) | {""}, _texts(labels)
-
+    options = Options(**locals())
     content = load(source)
     if isinstance(content, bytes):
-        rows, separator = sheet_rows(content, sheet), "\t"
+        from curvelab.tables.workbook import sheet_rows
+
+        all_rows, blocks, separator = sheet_rows(content, sheet), list[pd.DataFrame](), "\t"
     else:
-        rows, separator = text_rows(content, separator, decimal)
-    # Editors trim trailing tabs, so a short row of a tabbed file is no sign of a slip.
-    table = find_table(rows, header, units, GAPS | blanks, ragged or separator == "\t")
-    if unknown := as_text - table.columns.keys():
-        raise InputError(f"labels names {min(unknown)!r}; the columns are {list(table.columns)}.")
+        with content:
+            all_rows, blocks, separator = text_rows(content, options)
 
-    columns = [
-        Column(name, cells, table.row_numbers, blanks, is_label=name in as_text)
-        for name, cells in table.columns.items()
-    ]
-    try:
-        frame = pd.DataFrame(convert(columns, decimal, dayfirst, clock, separator))
-    except Question as question:
-        for choice in question.choices.values():
-            for name, given in (("missing", blanks - {""}), ("labels", as_text)):
-                if name in choice:
-                    choice[name] = [*sorted(given), *choice[name]]
-        raise
-    units_in_cells = {column.name: column.unit for column in columns if column.unit}
-    units_in_cells |= {column.name: "s" for column in columns if column.kind == "time"}
-    frame.attrs = {"units": table.units | units_in_cells, "skipped": table.skipped}
-    return frame
+    table = find_table(all_rows, options, separator)
+    columns = gather(table, blocks, options)
+    if count := count_summaries(table.data, columns, options):
+        del table.data[-count:]
+        columns = gather(table, blocks, options)
+    check_widths(table, options, separator)
+    if unknown := set(options.labels) - set(names := [column.name for column in columns]):
+        raise InputError(f"labels names {min(unknown)!r}; the columns are {names}.")
+
+    result = pd.DataFrame({c.name: _read(c, separator) for c in columns}, copy=False)
+    stated = (re.sub(r"^[(\[](.*)[)\]]$|^[-–]$", r"\1", table.units.cell(p)) for p in table.places)
+    found = {column.name: column.unit or unit for column, unit in zip(columns, stated)}
+    used = {row.number for row in (table.names, table.units, *table.data)}
+    result.attrs = {
+        "units": {name: unit for name, unit in found.items() if unit},
+        "skipped": [row.text for row in all_rows if row.number not in used] + table.aside,
+    }
+    return result
 
 
-def _texts(items: Iterable[str]) -> set[str]:
-    return {str(item).strip() for item in ([items] if isinstance(items, str | int) else items)}
+def _read(column: Column, separator: str) -> pd.Series:
+    if column.kind == "number":
+        return pd.Series(read_numbers(column, separator), copy=False)
+    return {"date": read_dates, "time": read_times, "label": read_labels}[column.kind](column)

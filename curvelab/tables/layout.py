@@ -1,189 +1,159 @@
-"""Find the names, the units and the data among titles, comments and footers."""
+"""Find the data among settings, titles, comments, footers and other tables."""
 
 import re
+from itertools import groupby, pairwise
 from statistics import mode
 from typing import NamedTuple
 
 from curvelab.errors import InputError
-from curvelab.tables.cells import ERROR, SLIP, UNIT, VALUE, Row, show, value_places
+from curvelab.tables.cells import NO_ROW, Row, show
+from curvelab.tables.headings import find_headings, is_units, without_hash
+from curvelab.tables.options import Options
+from curvelab.tables.question import Choices, Question
+from curvelab.tables.shapes import NO_DATA, Shape, is_comment, magnitude
 
-RULE = re.compile(r"```\w*|[|:+\s]*[-=_*]{3}[-=_*|:+\s]*")
-PROSE = re.compile(r":(\s|[,;]|$)|, ")
-SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|mean|average|avg|median|sd|std|std? ?dev):?")
-NO_ROW = Row(0, [], "")
-NO_DATA = "Found no rows of numbers. Check that the file holds the table, with its data."
+MOST_TABLES = 12  # to offer as choices: more would not fit on a screen
 
 
 class Table(NamedTuple):
-    columns: dict[str, list[str]]
-    row_numbers: list[int]
-    units: dict[str, str]
-    skipped: list[str]
+    names: Row
+    units: Row
+    data: list[Row]
+    places: list[int]  # of the cells that belong to the table
+    aside: list[str]  # settings and calculations beside it
 
 
-def find_table(
-    rows: list[Row], header: int | None, units: int | None, gaps: set[str], ragged: bool
-) -> Table:
-    rows = [row for row in rows if any(row.cells)]
-    body = [row for row in rows if not _is_comment(row)]
-    units_row = _numbered(rows, units, "units")
-    if header:
-        names_row = _numbered(rows, header, "header")
-    elif units:
-        names_row = max((row for row in body if row.number < units), default=NO_ROW)
-    else:
-        names_row = _header(rows, body, gaps, wanted=header is None)
-    data = [row for row in body if row.number > max(names_row.number, units_row.number)]
-    if header is not None and not header:
-        names_row = NO_ROW
-    while data and not names_row.cells and _is_wordy(data[0], gaps) and len(_filled(data[0])) == 1:
-        if not VALUE.fullmatch(_filled(data[-1])[0]) and len(data[0].cells) > 1:
-            break  # a label with a gap beside it, not a title
-        del data[0]
-    if units is None and names_row.cells and data and _is_units(data[0]):
-        units_row = data.pop(0)
-    while len(data) > 1 and _is_footer(data[-1], data[0], gaps):
-        data.pop()
-    if not data:
+def find_table(rows: list[Row], options: Options, separator: str) -> Table:
+    rows = [row for row in rows if options.keeps(row.number)]
+    names, units = (_numbered(rows, options, argument) for argument in ("header", "units"))
+    body = [row for row in rows if not is_comment(row)]
+    data = [row for row in body if row.number > max(names.number, units.number)]
+    shape = Shape(data, options.gaps(""), separator)
+    if units is NO_ROW and names is NO_ROW:
+        data = data[_start(data, shape) :]
+        above = [row for row in rows if row.number < data[0].number]
+        names, units, data = find_headings(above, data, shape, options)
+    elif names is NO_ROW:
+        names = max((row for row in body if row.number < units.number), default=NO_ROW)
+    if options.units is None and names.cells and units is NO_ROW and is_units(data[0]):
+        units, *data = data
+    if options.header is not None and not options.header:
+        names = NO_ROW
+    if options.units is not None and not options.units and units is not NO_ROW:
+        units, data = NO_ROW, [units, *data]
+    if not (data := data[: _end(data, shape)]):
         raise InputError(NO_DATA)
-
-    width = _width(data, names_row, ragged)
-    titles, unit_cells, *grid = (
-        row.cells if len(row.cells) >= width else row.cells + [""] * (width - len(row.cells))
-        for row in (names_row, units_row, *data)
-    )
-    titles = [re.sub(r"^# (?!of )|^#(?=[^\W\d])", "", titles[0]), *titles[1:]]
-    unit_cells = [
-        cell.strip("-–") and re.sub(r"^[(\[](.*)[)\]]$", r"\1", cell) for cell in unit_cells
-    ]
-    columns = [
-        column for column in zip(titles, unit_cells, zip(*grid)) if column[0] or any(column[2])
-    ]
-    names = _unique([title for title, _, _ in columns])
-    used = {row.number for row in (names_row, units_row, *data)}
-    return Table(
-        {name: list(cells) for name, (_, _, cells) in zip(names, columns)},
-        [row.number for row in data],
-        {name: unit for name, (_, unit, _) in zip(names, columns) if unit},
-        [row.text for row in rows if row.number not in used],
-    )
+    if not options.rows:
+        _check_alone([row for row in rows if row.number >= data[0].number], names, shape, options)
+    aside = sorted(_places_aside(names, units, data, shape))
+    places = [place for place in range(max(len(row.cells) for row in data)) if place not in aside]
+    beside = (" ".join(filter(None, map(row.cell, aside))) for row in (names, units, *data))
+    return Table(without_hash(names), without_hash(units), data, places, [*filter(None, beside)])
 
 
-def _filled(row: Row) -> list[str]:
-    return [cell for cell in row.cells if cell]
-
-
-def _is_comment(row: Row) -> bool:
-    """A leading # also opens #DIV/0!, the label #1, and the names "#" and "# of turns"."""
-    if not row.text.startswith("#"):
-        return bool(RULE.fullmatch(row.text))
-    if re.match(r"# of |#[,;\t]+\w", row.text) or ERROR.fullmatch(row.cells[0]):
-        return not row.text.strip("#") and len(row.text) > 12
-    return row.text.startswith("# ") or not value_places(row.cells)
-
-
-def _is_wordy(row: Row, gaps: set[str]) -> bool:
-    """Whether a row holds no value, nor anything written in the place of one."""
-    cells = [cell for cell in _filled(row) if cell not in ("-", "–")]
-    return bool(cells) and not any(
-        cell in gaps or VALUE.fullmatch(cell) or SLIP.fullmatch(cell) for cell in cells
-    )
-
-
-def _is_units(row: Row) -> bool:
-    return all(map(UNIT.fullmatch, _filled(row)))
-
-
-def _is_footer(row: Row, first: Row, gaps: set[str]) -> bool:
-    cells, first_cells = _filled(row), _filled(first)
-    if SUMMARY.fullmatch(cells[0]):
-        return not SUMMARY.fullmatch(first_cells[0])
-    fits = len(cells) == len(first_cells) or not VALUE.fullmatch(first_cells[0])
-    return not fits and row.cells[0] != "" and _is_wordy(row, gaps)
-
-
-def _numbered(rows: list[Row], number: int | None, argument: str) -> Row:
+def _numbered(rows: list[Row], options: Options, argument: str) -> Row:
+    number = getattr(options, argument)
     row = next((row for row in rows if row.number == number), NO_ROW) if number else NO_ROW
     if number and row is NO_ROW:
         raise InputError(f"{argument}={number!r} is not a row with text in it. Rows count from 1.")
     return row
 
 
-def _header(rows: list[Row], body: list[Row], gaps: set[str], wanted: bool) -> Row:
-    """The row of names: the last wordy one above the data, or the one above its units."""
-    shapes = [places for row in body[-200:] if (places := value_places(row.cells))]
-    if not shapes:
-        raise InputError(NO_DATA)
-    shape = mode(shapes[-9:])
-    sample = next(row for row in reversed(body) if value_places(row.cells) == shape)
-    span = min(2, len(_filled(sample)))
-    heads: list[Row] = []
-    for first in body:
-        places, cells = value_places(first.cells), _filled(first)
-        is_setting = cells[0].endswith(":") or len(first.cells) < len(_filled(sample))
-        is_prose = PROSE.search(first.text) and not PROSE.search(sample.text)
-        if places >= shape and not (is_setting or is_prose):
-            break
-        if VALUE.fullmatch(cells[0]) and (heads or len(places) > 1):
-            break
-        if _is_wordy(first, gaps) and (
-            len(cells) >= span or any(first.cells[max(shape) :][: span - 1])
-        ):
-            heads.append(first)
-    if not heads:  # numpy and many loggers write the names as a comment
-        comments = [row for row in rows if row.number < first.number and row.text[0] == "#"]
-        fitting = [row for row in comments[-1:] if len(_filled(row)) == len(_filled(sample))]
-        heads = [row for row in fitting if _is_wordy(row, gaps) and not ERROR.match(row.text)]
-    if len(heads) < 2 or not wanted:
-        return heads[-1] if heads else NO_ROW
-
-    upper, lower = heads[-2:]
-    # Where rows open with labels, those in between may be data rather than settings.
-    is_apart = 0 in shape or all(row.number != lower.number - 1 for row in body)
-    if (
-        len(_filled(upper)) < len(_filled(lower))
-        or (is_apart and lower.number - upper.number > first.number - lower.number)
-        or (PROSE.search(upper.text) and not PROSE.search(first.text) and not _is_units(lower))
-        or (len(upper.cells) > len(lower.cells) and len(lower.cells) == len(sample.cells))
-    ):
-        return lower
-    if _is_units(lower):
-        return upper
-    raise InputError(
-        f"Row {upper.number}, {show(upper.text)}, and row {lower.number}, {show(lower.text)}, "
-        f"could each hold the column names. Pass header={upper.number} or header={lower.number}; "
-        f"for names and then units, pass header={upper.number}, units={lower.number}."
+def _start(rows: list[Row], shape: Shape) -> int:
+    """Go down to a typical row, or to an earlier table's numbers, and up to the nearest words."""
+    start = next(
+        place
+        for place, (row, following) in enumerate(pairwise([*rows, NO_ROW]))
+        if (row.pattern == shape.typical.pattern and not shape.is_prose(row))
+        or (re.fullmatch("[nd]{2,}", row.kinds) and following.kinds == row.kinds)
     )
+    while start and shape.role(rows[start - 1]) in ("data", "gaps"):
+        start -= 1
+    return start
 
 
-def _width(data: list[Row], names: Row, ragged: bool) -> int:
-    """The number of columns. A row that does not fit may have its values in the wrong ones."""
+def _end(rows: list[Row], shape: Shape) -> int:
+    """Go up to the last numbers, and down through any rows that may be data gone wrong."""
+    last = next((p for p in reversed(range(len(rows))) if shape.role(rows[p]) == "data"), 0)
+    for end, row in enumerate(rows[last + 1 :], last + 1):
+        is_lone = len(row.filled) == 1 < len(shape.typical.filled) and row.kinds[0] == "w"
+        is_label = shape.places[0] > 0 and (len(row.cells) > 1 or " " not in row.text)
+        if "w" in row.kinds and (row.apart or shape.is_prose(row) or (is_lone and not is_label)):
+            return end
+        if shape.is_spaced and "w" in row.kinds and len(row.cells) > shape.width:
+            return end
+    return len(rows)
+
+
+def _check_alone(rows: list[Row], names: Row, shape: Shape, options: Options) -> None:
+    """Ask if the data start again: below a title or the names, or afresh after a break."""
+    places = [p for p, row in enumerate(rows) if shape.role(row) == "data" and not is_comment(row)]
+    lead = [magnitude(rows[place].cell(shape.places[0])) for place in places]
+    breaks = []
+    for count, (upper, lower) in enumerate(pairwise(places), 1):
+        between = rows[upper + 1 : lower]
+        apart = any(row.apart for row in (*between, rows[lower]))
+        comments = [*filter(is_comment, between)]
+        words = [row for row in between if shape.role(row) == "words" and row not in comments]
+        is_titled = any(
+            row.cells == names.cells or len(row.cells) == 1 < shape.width for row in words
+        )
+        restarts = count > 1 and lead[count] <= lead[0] < lead[count - 1] >= lead[count - 2]
+        is_fresh = restarts or len(rows[upper].cells) != len(rows[lower].cells)
+        if is_titled or apart + bool(comments or words) + is_fresh > 1:
+            breaks.append((rows[upper], between, rows[lower]))
+    if not breaks:
+        return
+    ends = [upper.number for upper, _, _ in breaks] + [rows[-1].number]
+    choices: Choices = {"Table 1": {"rows": (1, ends[0])}}
+    for count, (upper, between, lower) in enumerate(breaks[: MOST_TABLES - 1], 2):
+        choice = choices[f"Table {count}"] = {"rows": (upper.number + 1, ends[count - 1])}
+        has_own = any(len(row.filled) > 1 and not is_comment(row) for row in between)
+        if names.number and not has_own and len(lower.cells) == len(rows[0].cells):
+            choice["header"] = names.number
+    if all(len(upper.cells) == len(lower.cells) for upper, _, lower in breaks):
+        skip = options.skip + [row.number for _, between, _ in breaks for row in between]
+        choices["All as one table"] = {"rows": (1, ends[-1]), "skip": skip}
+    opening = [*breaks[0][1], breaks[0][2]][0]
+    raise Question(f"Row {opening.number}, {show(opening.text)}, may start a new table.", choices)
+
+
+def _places_aside(names: Row, units: Row, data: list[Row], shape: Shape) -> set[int]:
+    """Settings beside the data: a patch of words and numbers with no names, or with no data."""
+    aside, own = set(), set()
+    width = max(len(row.cells) for row in (names, units, *data))
+    for place in range(width):
+        kinds = {row.kinds[place : place + 1].strip() for row in data}
+        is_setting = "n" in names.kinds[place : place + 1] + units.kinds[place : place + 1]
+        if kinds == {""} and (is_setting or not names.cell(place)):
+            aside.add(place)
+        if names.cell(place) or (place in shape.places and not kinds >= {"w", ""}):
+            own.add(place)
+    for is_own, group in groupby(range(width), own.__contains__):
+        places = [*group]
+        patch = [row.kinds[places[0] : places[-1] + 1].strip() for row in data]
+        if not is_own and not all(patch) and re.search("w[nd]", ",".join(patch)):
+            aside.update(places)
+    return aside
+
+
+def check_widths(table: Table, options: Options, separator: str) -> None:
+    """A row that does not fit may have its values in the wrong columns."""
+    names, data = table.names, table.data
     width = len(names.cells) or mode(len(row.cells) for row in data)
-    needed = 1 + max((p for row in data[:200] for p in value_places(row.cells[:width])), default=0)
-    if max(len(row.cells) for row in data) < len(_filled(names)):
-        needed = width
-    for row in data:
-        if any(row.cells[width:]) or (len(row.cells) < needed and not ragged):
-            fix = "If it ends in gaps, pass ragged=True." if len(row.cells) < width else ""
-            against = f"the names in row {names.number} make" if names.cells else "most rows have"
-            raise InputError(
-                f"Row {row.number}, {show(row.text)}, has {len(row.cells)} cell(s), but {against} "
-                f"{width}. Fix the row, or pass separator= or header= (a row number, or False) "
-                f"if the table was misread. {fix}".strip()
-            )
-    return width
-
-
-def _unique(titles: list[str]) -> list[str]:
-    if titles == ["", ""]:
-        return ["x", "y"]
-    titles = [" ".join(title.split()) for title in titles]
-    names: dict[str, None] = {}
-    for place, title in enumerate(titles, 1):
-        name = stem = title or f"column{place}"
-        copy = 1
-        while name in names or (name != title and name in titles):
-            copy += 1
-            name = f"{stem}_{copy}"
-        names[name] = None
-    return list(names)
+    long = [row for row in data if any(row.cell(p) for p in table.places if p >= width)]
+    needed = max(len(row.pattern[:width]) for row in data)
+    # Editors trim trailing tabs, so a short row of a tabbed file is no sign of a slip.
+    may_be_short = options.ragged or separator == "\t"
+    if not (odd := long or [row for row in data if len(row.cells) < needed and not may_be_short]):
+        return
+    row = odd[0]
+    against = f"the names in row {names.number} make" if names.cells else "most rows have"
+    problem = f"Row {row.number}, {show(row.text)}, has {len(row.cells)} cell(s), "
+    problem += f"but {against} {width}."
+    choices: Choices = {} if long else {"Short rows end in gaps": {"ragged": True}}
+    if len(odd) <= len(data) / 2:
+        choices["Leave out such rows"] = {"skip": options.skip + [row.number for row in odd]}
+    elif long and len({len(row.cells) for row in data}) == 1:
+        choices["Read without names"] = {"header": False}
+    raise Question(problem, choices) if choices else InputError(f"{problem} Fix the rows.")

@@ -1,135 +1,149 @@
-"""Split text into rows of cells.
+"""Split lines of text into cells.
 
 csv.Sniffer takes a decimal comma for the separator and is thrown by titles, so the
 separator is chosen here by which one turns the most text into values.
 """
 
 import csv
-import io
 import re
-from itertools import pairwise
+from collections.abc import Iterator
+from functools import partial
 from statistics import mode
 
 from curvelab.errors import InputError
-from curvelab.tables.cells import NUMBER, VALUE, Row, show, value_places
+from curvelab.tables.cells import MOMENT, NUMBER, UNIT, is_value, likely_data, show
+from curvelab.tables.question import Question
 
-COMMENT = re.compile(r"#(?!\d)")
-WORD = re.compile(r'"[^"]*"|\S+')
-PHRASE = re.compile(r'"[^"]*"|\S+(?: \S+)*')
-WORD_WITH_UNIT = re.compile(r"\S+(?: \([^()]*\)| \[[^\[\]]*\]| / \S+)?")
-
-
-def text_rows(text: str, separator: str | None, decimal: str | None) -> tuple[list[Row], str]:
-    """Return the rows, and the separator that was used."""
-    if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
-        raise InputError(f'separator must be one character, such as ";", not {separator!r}.')
-    lines = io.StringIO(text, newline=None).readlines()
-    if declared := re.match(r'"?sep=(.)"?[,;\t]*$', lines[0] if lines else "", re.IGNORECASE):
-        separator, lines[0] = separator or declared[1], "\n"
-    sample = [line.rstrip("\n")[:5000] for line in lines[:200] + lines[200:][-200:]]
-    sample = [line for line in sample if line.strip()]
-    separator = separator or _separator(sample, decimal)
-    rows = _spaced(lines, sample) if separator == " " else _delimited(lines, separator)
-    return rows, separator
+STAMP = re.compile(rf"^({MOMENT}) -> ")  # a serial monitor puts this before every line
+_WORD = r"(?:[^\s;,]|,(?=\S))+"
+# Ways to split at spaces: aligned columns; words with their units; words.
+SPACED = [
+    re.compile(r'"[^"]*"|\S+(?: (?![-+]?\d*[.,]\d)\S+)*'),
+    re.compile(rf'"[^"]*"|(?:{MOMENT}|\S*\d {UNIT})(?!\S)|{_WORD}(?: \(.*?\)| \[.*?\]| / \S+)?'),
+    re.compile(rf'"[^"]*"|{_WORD}'),
+]
+# What can be a column's name but hardly a title: "mass" or "Mass (kg)".
+LONE_NAME = re.compile(rf"[a-z_]+|[^,]+(?:[(\[/]| in ) ?{UNIT}[)\]]?")
 
 
-def _split(line: str, separator: str) -> list[str]:
-    if separator == " ":
-        return _find(WORD, line)
-    return [*map(str.strip, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))]
+class Splitter:
+    """How a text's lines are split, as judged from its first lines."""
+
+    def __init__(self, head: list[str], separator: str | None, decimal: str | None) -> None:
+        lines = [STAMP.sub("", line).strip(" \n") for line in head if line.strip()]
+        sample = likely_data(lines) or [""]
+        above = lines[: lines.index(sample[0])] if sample[0] else []
+        titles = [line for line in above if not any(map(is_value, re.split("[ ,]", line)[:1]))]
+        self.separator = separator or _separator(sample, titles[-3:], decimal)
+        self.stamped = any(map(STAMP.match, head))
+        self.ways = sorted(SPACED, key=lambda way: -_evenness(way, sample, titles[-1:]))
+        split = (
+            self.ways[0].findall if self.separator == " " else partial(_split, mark=self.separator)
+        )
+        self.width = mode(len(split(line)) for line in sample)
+
+    def records(self, lines: list[str], first: int) -> Iterator[tuple[int, list[str], str]]:
+        """Each row's number, cells and text."""
+        # A quotation mark in a comment must not open a cell.
+        bare = [line.replace('"', "") if line[:2] == "# " else line for line in lines]
+        bare = [STAMP.sub("", line) for line in bare] if self.stamped else bare
+        rows = enumerate(map(self._spaced, bare))
+        for place, cells in rows if self.separator == " " else self._delimited(bare, first):
+            if self.stamped and any(cells):
+                stamp = STAMP.match(lines[place])
+                cells.insert(0, stamp[1] if stamp and any(map(is_value, cells)) else "")
+            yield first + place, cells, lines[place].strip()
+
+    def _delimited(self, lines: list[str], first: int) -> Iterator[tuple[int, list[str]]]:
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+        done = 0
+        try:
+            for cells in reader:
+                if reader.line_num > done + 1 or (cells and cells[-1].endswith("\n")):
+                    # Unless strict, the reader lets an unclosed quote swallow the rows below it.
+                    next(csv.reader(lines[done : reader.line_num], reader.dialect, strict=True))
+                is_unsplit = len(cells) == 1 < self.width
+                yield (
+                    done,
+                    self._otherwise(cells[0].strip()) if is_unsplit else [*map(str.strip, cells)],
+                )
+                done = reader.line_num
+        except csv.Error as error:
+            problem = "has an unclosed quotation mark or an overlong cell. Fix that row."
+            raise InputError(f"Row {first + done} {problem}") from error
+
+    def _otherwise(self, text: str) -> list[str]:
+        """A line typed by hand may have a separator of its own."""
+        marks = "\t;, " if is_value(text.split(" ")[0]) else "\t;" if ", " in text else "\t;,"
+        tries = (_split(text, mark) for mark in marks if mark != self.separator)
+        is_one_number = self.separator != "," and is_value(text)
+        return next(
+            (cells for cells in tries if len(cells) == self.width and not is_one_number), [text]
+        )
+
+    def _spaced(self, line: str) -> list[str]:
+        """Split in the first way that gives the table's width. Names may follow a lead-in."""
+        texts = [line.strip().removeprefix("# ")]
+        if not any(map(is_value, line.split())):
+            texts.insert(0, re.sub(r"^\s*(\w+:|[#%!]|//)\s", "", line))
+        tries = [way.findall(text) for text in texts for way in self.ways]
+        cells = next((cells for cells in tries if len(cells) == self.width), tries[-len(SPACED)])
+        return [cell.strip('"') for cell in cells]
 
 
-def _find(pattern: re.Pattern[str], line: str) -> list[str]:
-    return [cell.strip('"') for cell in pattern.findall(line)]
+def _evenness(way: re.Pattern[str], sample: list[str], title: list[str]) -> int:
+    """How many lines split into the same number of cells, with no two numbers in one."""
+    rows = [way.findall(line) for line in sample]
+    joined = (re.search(r"(^| )[-+.,\d]+ [-+.,\d]+( |$)", cell) for row in rows for cell in row)
+    width = mode(map(len, rows))
+    even = sum(len(way.findall(line)) == width for line in sample + title)
+    return 0 if any(joined) or width < 2 else even
 
 
-def _separator(sample: list[str], decimal: str | None) -> str:
-    plain = [line for line in sample if not COMMENT.match(line)]
+def _split(line: str, mark: str) -> list[str]:
+    if mark == " ":
+        return SPACED[-1].findall(line)
+    cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=mark), [])
+    return [cell.strip().strip('"') for cell in cells]
+
+
+def _separator(sample: list[str], titles: list[str], decimal: str | None) -> str:
+    rows = {mark: [_split(line, mark) for line in sample] for mark in "\t;|, "}
     lines, digits = {}, {}
-    for mark in "\t;|, ":
-        split = [_split(line.strip(" "), mark) for line in plain]
-        values = [[*filter(VALUE.fullmatch, cells)] for cells in split if len(cells) > 1]
+    for mark, split in rows.items():
+        values = ["".join(filter(is_value, cells)) for cells in split if len(cells) > 1]
         lines[mark] = sum(map(bool, values))
-        digits[mark] = sum(char.isdigit() for row in values for char in "".join(row))
-    whole = [line.strip('" ') for line in plain if not re.match(r" *[-+]?\d+ \d{3}", line)]
-    alone = sum(bool(VALUE.fullmatch(line)) for line in whole)
+        digits[mark] = sum(map(str.isdigit, "".join(values)))
+    alone = sum(is_value(line.strip('"')) and not re.search(r" \d{3}", line) for line in sample)
     enough = max(*lines.values(), alone, 1) / 2
     marks = [mark for mark in "\t;|," if lines[mark] >= enough]
     best = max(marks, key=digits.__getitem__, default=None)
-    if best == "\t":
-        tabbed = [_split(line, best) for line in plain if best in line]
-        if len({*map(len, tabbed)}) > 1 and len({sum(map(bool, row)) for row in tabbed}) == 1:
-            return " "  # runs of tabs line the columns up, and mark no gaps
-    if best and (best != "," or _commas_separate(sample, decimal)):
+    if best and len({*map(len, rows[" "])}) == 1 and len(rows[" "][0]) > 1:
+        lined_up = best == "\t" and len({*map(len, rows[best])}) > 1
+        mixed = digits[" "] > digits[best] and all(is_value(c) for row in rows[" "] for c in row)
+        if lined_up or mixed:
+            return " "
+    if best and (best != "," or _commas_separate(sample, titles, decimal)):
         return best
-    # A tab stands for "one column", where nothing splits the lines.
-    return " " if lines[" "] > alone else "\t"
+    return " " if lines[" "] > alone else "\t"  # a tab, which splits nothing, for one column
 
 
-def _commas_separate(sample: list[str], decimal: str | None) -> bool:
+def _commas_separate(sample: list[str], titles: list[str], decimal: str | None) -> bool:
     """Tell the columns 1,5 from the number 1,5."""
-    data = [line for line in sample if not COMMENT.match(line) and value_places(_split(line, ","))]
-    within = [all(VALUE.fullmatch(word) for word in line.split() if "," in word) for line in data]
-    if sum(within) <= len(data) / 2:
+    data = [line for line in sample if any(map(is_value, _split(line, ",")))]
+    within = [line for line in data if all(is_value(w) for w in line.split() if "," in w)]
+    if len(within) <= len(data) / 2:
         return True
-    if decimal == ",":
+    above = [line for line in titles + sample[: sample.index(data[0])] if line not in data]
+    if decimal != "," and any(line.count(",") == data[-1].count(",") > 0 for line in above):
+        return True
+    if decimal == "," or " " in within[0] or not all("," in line for line in data):
         return False
-    for names, line in pairwise(sample):
-        if names not in data and line in data and names.count(",") == line.count(",") > 0:
-            return True
-    first = data[within.index(True)]
-    above = sample[: sample.index(first)]
-    if " " in first.strip() or not all("," in line for line in data):
+    if decimal or not all(re.fullmatch(NUMBER[","], line) for line in data):
+        return not above or within != data
+    if above and LONE_NAME.fullmatch(above[-1]):
         return False
-    if decimal or not all(NUMBER[","].fullmatch(line.strip()) for line in data):
-        return not (above and all(within))
-    if above:
-        return False
-    raise InputError(
-        f"{show(first)} could be two columns, or one number with a decimal comma. For two "
-        'columns, add a header such as x,y or pass separator=",". For one, pass decimal=",".'
+    raise Question(
+        f"{show(within[0])} could be two columns, or one number with a decimal comma.",
+        {"Two columns": {"separator": ","}, "One column": {"decimal": ","}},
     )
-
-
-def _delimited(lines: list[str], separator: str) -> list[Row]:
-    # A quotation mark in a comment must not open a cell.
-    safe = (
-        line.replace('"', "") if '"' in line and line.startswith("# ") else line for line in lines
-    )
-    reader = csv.reader(safe, delimiter=separator, skipinitialspace=True)
-    rows, done = [], 0
-    try:
-        for cells in reader:
-            if reader.line_num > done + 1 or (cells and cells[-1].endswith("\n")):
-                # Unless strict, the reader lets an unclosed quote swallow the rows below it.
-                cell = lines[done : reader.line_num]
-                next(csv.reader(cell, reader.dialect, strict=True))
-            rows.append(Row(done + 1, [*map(str.strip, cells)], lines[done].strip()))
-            done = reader.line_num
-    except csv.Error as error:
-        raise InputError(
-            f"Row {done + 1} has an unclosed quotation mark or an overlong cell. Fix that row."
-        ) from error
-    return rows
-
-
-def _spaced(lines: list[str], sample: list[str]) -> list[Row]:
-    """Split at spaces. In aligned columns, a single space may lie inside a name or a label."""
-    data = [line for line in sample if not COMMENT.match(line) and value_places(line.split())][
-        -9:
-    ] or [""]
-    phrases = [_find(PHRASE, line) for line in data]
-    aligned = all(len(cells) > 1 for cells in phrases) and not any(
-        sum(bool(NUMBER["."].fullmatch(word.replace(",", "."))) for word in cell.split()) > 1
-        for cells in phrases
-        for cell in cells
-    )
-    patterns = [PHRASE, WORD, WORD_WITH_UNIT] if aligned else [WORD, PHRASE, WORD_WITH_UNIT]
-    width = mode(len(_find(patterns[0], line)) for line in data)
-    rows = []
-    for number, line in enumerate(lines, 1):
-        text = line.strip()
-        ways = (_find(pattern, text.removeprefix("# ")) for pattern in patterns)
-        cells = next((way for way in ways if len(way) == width), None)
-        rows.append(Row(number, cells or _find(patterns[0], text), text))
-    return rows

@@ -1,0 +1,95 @@
+"""Find closing rows whose numbers summarise the rows above them."""
+
+import re
+from collections.abc import Callable
+from decimal import Decimal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from curvelab.tables.cells import Row, show
+from curvelab.tables.columns import Column
+from curvelab.tables.options import Options
+from curvelab.tables.question import Question
+
+MOST_ROWS = 8  # one for each common statistic
+# Rounded numbers may match by luck. These are the chances at which to believe it, and to ask.
+SURE, POSSIBLE = 1e-4, 0.02
+
+
+def _deviations(values: np.ndarray) -> ArrayLike:
+    n, variance = len(values), values.var(ddof=1)
+    return np.sqrt([variance, variance * (n - 1) / n, variance / n, variance**2])
+
+
+# By the labels that announce them. A label only backs up a match of the numbers.
+Statistics = dict[str, Callable[[np.ndarray], ArrayLike]]
+TELLING: Statistics = {
+    r"(grand |sub)?total\w*|s[uo]mm?[ae]?|gesamt\w*|Σ": np.sum,
+    r"mean|average|avg|mittel\w*|durchschnitt|moyenne|m[eé]dia|promedio": np.mean,
+    r"s\.?d|std?\.? ?(dev\w*|err\w*)?|standard.*|s\.?e\.?m?|var(iance)?|σ": _deviations,
+}
+# A row of data often equals one of these, so alone they prove nothing.
+COMMON: Statistics = {
+    "median": np.median,
+    "min(imum)?": np.min,
+    "max(imum)?": np.max,
+    "range": np.ptp,
+    "count|n": len,
+}
+
+
+def count_summaries(data: list[Row], columns: list[Column], options: Options) -> int:
+    """How many of the last rows to leave out."""
+    numeric = [column for column in columns if column.kind == "number"]
+    most = 0 if options.summary is False else min(MOST_ROWS, len(data) - 2)
+    for count in range(most, 0, -1):
+        row, previous = data[-count], data[-count - 1]
+        is_marked = row.apart or "w" in row.kinds or row.kinds != previous.kinds
+        if not is_marked and count > 1:
+            continue
+        luck = _luck(row, numeric, count, count)
+        lacks_first_cell = row.apart and previous.cells[0] and not row.cells[0]
+        if luck >= (POSSIBLE if is_marked else SURE) and not lacks_first_cell:
+            continue
+        rest_match = all(_luck(data[-k], numeric, count, k) <= 1 for k in range(1, count))
+        if options.summary or (luck < SURE and is_marked and rest_match):
+            return count
+        raise Question(
+            f"Row {row.number}, {show(row.text)}, may start a summary of the rows above.",
+            {"Leave out the summary": {"summary": True}, "Keep as data": {"summary": False}},
+        )
+    return 0
+
+
+@np.errstate(all="ignore")
+def _luck(row: Row, columns: list[Column], count: int, back: int) -> float:
+    """The chance that a row matches by luck, or infinity if one of its numbers matches nothing.
+
+    The row is `back` rows from the end, and is compared with all but the last `count`.
+    """
+    chances: dict[str, float] = {}
+    for column in columns:
+        value, above = column.numbers[-back], column.numbers[:-count]
+        above = above[np.isfinite(above)]
+        if not np.isfinite(value) or len(above) < 2:
+            continue
+        exponent = Decimal(column.plain(column.cells.iloc[-back])).as_tuple().exponent
+        step = max(float(f"1e{exponent}"), 1e-9 * abs(value))  # as rounded, or as summed
+        found = [
+            name
+            for name, statistic in (TELLING | COMMON).items()
+            if np.isclose(statistic(above), value, rtol=1e-12, atol=step / 2).any()
+        ]
+        if not found:
+            return np.inf
+        chance = step / max(np.ptp([above.min(), above.max(), value]), step)
+        if not above.min() <= value <= above.max():
+            chance /= len(above)  # few rows are the most extreme
+        for name in found:
+            chances[name] = chances.get(name, 1) * (chance if name in TELLING else 1)
+    label = row.filled[0]
+    is_named = any(re.fullmatch(f"(?i)({name})[:.]?", label) for name in chances)
+    is_misplaced = row.kinds[0] == "w" and any(c.cells.iloc[-back] == label for c in columns)
+    luck = min(chances.values(), default=np.inf)
+    return 0 if is_named or (is_misplaced and luck < 1) else luck
