@@ -12,12 +12,13 @@ import pandas as pd
 
 from curvelab.tables import read_table
 
+FOOTER = {"skiprows": 2, "comment": "#"}
 # The lines above the data, a row, the lines below, and what pandas must be told.
 FORMS = {
     "plain": ("t,a,b\n", "{t:.3f},{a:.6f},{b:.6f}\n", "", {}),
     "17 digits": ("t,a\n", "{a!r},{b!r}\n", "", {}),
     "decimal commas": ("t;a;b\n", "{t:.3f};{a:.6f};{b:.6f}\n", "", {"sep": ";", "decimal": ","}),
-    "title, footer": ("Run 3\n\nt,a,b\n", "{t:.3f},{a:.6f},{b:.6f}\n", "End\n", {"skiprows": 2}),
+    "title, footer": ("Run 3\n\nt,a,b\n", "{t:.3f},{a:.6f},{b:.6f}\n", "# End\n", FOOTER),
     "spaces": ("t a b\n", "{t:9.3f} {a:10.6f} {b:10.6f}\n", "", {"sep": r"\s+"}),
     "tabs, gaps": ("t\ta\tb\n", "{t:.3f}\t{a:.6f}\t{gap}\n", "", {"sep": "\t"}),
     "quoted": ("t,a,b\n", '"{t:.3f}","{a:.6f}","{b:.6f}"\n', "", {}),

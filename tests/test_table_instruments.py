@@ -92,7 +92,8 @@ FILES = {
         "x y",
     ),
     "Tektronix, settings above": (
-        "Model,MSO0000\nFirmware Version,1.25\n\nPoint Format,Y,\nHorizontal Units,S,\nSample Interval,0.1,\n"
+        "Model,MSO0000\nFirmware Version,1.25\n\nPoint Format,Y,\nHorizontal Units,S,\n"
+        "Sample Interval,0.1,\n"
         "Probe Attenuation,10,10\nVertical Units,V,V\nVertical Scale,2,0.5\nLabel,,\nTIME,CH1,CH2\n"
         + lines("{t:e},{a},{b}"),
         [T, A, B],
@@ -111,7 +112,8 @@ FILES = {
     ),
     "Rigol, older": ("X,CH1,\nSecond,Volt,\n" + lines("{t:e},{a:e},"), [T, A], "X CH1"),
     "Siglent": (
-        "Record Length,Analog:6\nSample Interval,CH1:0.1\nVertical Units,CH1:V\nVertical Scale,CH1:2.00\n"
+        "Record Length,Analog:6\nSample Interval,CH1:0.1\nVertical Units,CH1:V\n"
+        "Vertical Scale,CH1:2.00\n"
         "Model Number,SDS0000\nSoftware Version,1.3.27\nSource,CH1\nSecond,Value\n"
         + lines("{t},{a}"),
         [T, A],
@@ -169,6 +171,17 @@ FILES = {
     "Arduino, stuck units and spaces": (lines("{n}ms {a}V"), [COUNT, A], "x y"),
     "Arduino, spaced units": (lines("{n} ms {a} V"), [COUNT, A], "x y"),
     "Arduino, one reading": (lines("{a} cm"), [A], None),
+    "Arduino, two sensors": (
+        lines("Accel X: {n}, Y: {t}\nGyro X: {a}, Y: {b}"),
+        [COUNT, T, A, B],
+        ["Accel X", "Y", "Gyro X", "Y_2"],
+    ),
+    "stamps in brackets": (lines("[10:00:0{n}.250] {a},{b}"), [CLOCK, A, B], None),
+    "repeated settings": (
+        "Gain: 1\nGain: 2\nGain: 3\nt,a\n0,1.5\n1,2.5\n",
+        [[0, 1], [1.5, 2.5]],
+        "t a",
+    ),
     "PuTTY": (
         "=~=~=~= PuTTY log 2024.01.05 10:00:00 =~=~=~=\n" + lines("{n},{a}"),
         [COUNT, A],
@@ -203,7 +216,8 @@ FILES = {
     "Tracker": ("mass_A\nt\tx\ty\n" + lines("{t:E}\t{a:E}\t{b:E}"), [T, A, B], "t x y"),
     "Tracker, padded": (",mass A,,\nt,x,y,\n" + lines("{t:E},{a:E},{b:E},"), [T, A, B], "t x y"),
     "Ocean": (
-        "Data from a.txt Node\n\nDate: Mon Jan 15 10:00:00 CET 2024\nUser: lab\nIntegration Time (sec): 1.0E-1\n"
+        "Data from a.txt Node\n\nDate: Mon Jan 15 10:00:00 CET 2024\nUser: lab\n"
+        "Integration Time (sec): 1.0E-1\n"
         "Number of Pixels in Spectrum: 6\n>>>>>Begin Spectral Data<<<<<\n"
         + lines("{t}\t{a}")
         + ">>>>>End Spectral Data<<<<<\n",
@@ -211,7 +225,8 @@ FILES = {
         "x y",
     ),
     "JASCO": (
-        "TITLE,dye\nDATA TYPE,ULTRAVIOLET SPECTRUM\nDATE,24/01/15\nXUNITS,NANOMETERS\nYUNITS,ABSORBANCE\nFIRSTX,0.0\nNPOINTS,6\nXYDATA\n"
+        "TITLE,dye\nDATA TYPE,ULTRAVIOLET SPECTRUM\nDATE,24/01/15\nXUNITS,NANOMETERS\n"
+        "YUNITS,ABSORBANCE\nFIRSTX,0.0\nNPOINTS,6\nXYDATA\n"
         + lines("{t},{a}")
         + "\n##### Extended Information\n[Comments]\nSample name,dye\nBand width,2.0 nm\nCycles,1\n",
         [T, A],
@@ -233,8 +248,8 @@ FILES = {
         "x y",
     ),
     "Avantes": (
-        "dye\nIntegration time [ms]: 10,000\nAveraging Nr. [scans]: 1\nWave   ;Sample   ;Dark\n[nm]   ;[counts] ;[counts]\n\n"
-        + lines("{t}; {a}; {b}", True),
+        "dye\nIntegration time [ms]: 10,000\nAverages: 1\n"
+        "Wave   ;Sample   ;Dark\n[nm]   ;[counts] ;[counts]\n\n" + lines("{t}; {a}; {b}", True),
         [T, A, B],
         "Wave Sample Dark",
     ),
@@ -268,7 +283,8 @@ FILES = {
         "YY WSPD ATMP",
     ),
     "Campbell": (
-        '"TOA5","Site","CR1000","1234","CR1000.Std.32","CPU:a.CR1","5678","Table1"\n"TIMESTAMP","RECORD","Batt","Temp"\n'
+        '"TOA5","Site","CR1000","1234","CR1000.Std.32","CPU:a.CR1","5678","Table1"\n'
+        '"TIMESTAMP","RECORD","Batt","Temp"\n'
         '"TS","RN","Volts","Deg C"\n"","","Min","Avg"\n'
         + lines('"2024-01-15 10:0{n}:00",{n},{a},{b}'),
         [COUNT, A, B],

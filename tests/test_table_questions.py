@@ -21,10 +21,18 @@ def dates(*texts):
 # For each file, the rows that each choice leads to. A dict is a further question.
 QUESTIONS = {
     "Run 3\n1,5\n2,7\n3,9\n": {
-        "Two columns": [[1, 5], [2, 7], [3, 9]],
+        "Several columns": [[1, 5], [2, 7], [3, 9]],
         "One column": [[1.5], [2.7], [3.9]],
     },
-    "Pendulum\n1,5\n2,7\n": {"Two columns": [[1, 5], [2, 7]], "One column": [[1.5], [2.7]]},
+    "Run 3\n1,200,300\n2,400,100\n": {
+        "Several columns": [[1, 200, 300], [2, 400, 100]],
+        "One column": [[1200300], [2400100]],
+    },
+    "x,y\n1,2\n2,3\n4\n": {
+        "Short rows end in gaps": [[1, 2], [2, 3], [4, NAN]],
+        "Leave out such rows": [[1, 2], [2, 3]],
+    },
+    "Pendulum\n1,5\n2,7\n": {"Several columns": [[1, 5], [2, 7]], "One column": [[1.5], [2.7]]},
     "400,500,600\n0.12,0.31,0.08\n0.2,0.4,0.1\n": {
         "Names": [[0.12, 0.31, 0.08], [0.2, 0.4, 0.1]],
         "Data": [[400, 500, 600], [0.12, 0.31, 0.08], [0.2, 0.4, 0.1]],

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 GAPS = {"NA", "N/A", "n/a", "n.a.", "NaN", "nan", "NAN", "null", "NULL", "None", "-", "–", "—"}
@@ -17,10 +18,10 @@ def _number(point: str, comma: str) -> str:
 NUMBER = {".": _number(".．", ","), ",": _number(",", ".")}
 ANY_NUMBER = f"(?:{NUMBER['.']}|{NUMBER[',']})"
 _UNIT = (
-    r"(?:[pnuµμmcdhkMG]?(?:[mgsAKNJWVCFTHSLlMΩ]|Hz|Pa|eV|mol|bar|[Oo]hms?|rad|Bq|cal|pc|Wh)"
+    r"(?:[pnuµμmcdhkMG]?(?:[mgsAKNJWVCFTHSLlMΩ]|Hz|Pa|eV|mol|bar|[Oo]hms?|rad|Bq|cal|pc|Wh|lx)"
     r"|(?i:(?:milli|centi|kilo)?(?:sec|second|min|minute|hr|hour|day|year|met(?:er|re)|gram|volt"
     r"|amp|ampere|newton|kelvin|joule|watt|deg|degree|count|unit)s?|celsius|deg ?[CF])"
-    r"|[°º*] ?[CF]|[°º%‰℃Åh]|yr|in|ft|lb|psi|atm|mmHg|dB[mV]?|ppm|rpm|cps|lu?x|a\.u\.)"
+    r"|[°º*] ?[CF]|[°º%‰℃Åh]|yr|in|ft|lb|psi|atm|mmHg|dB[mV]?|ppm|rpm|cps|lux|a\.u\.)"
     r"(?:\^?-?\d|[⁻¹²³]+)?"
 )
 UNIT = rf"(?:1/)?{_UNIT}(?:[/*·. ]{_UNIT}){{0,4}}"
@@ -42,6 +43,7 @@ _SLIP = (
     rf"{ERROR}|[-+]?(?i:inf|infinity|∞)|(?i:about|approx\.?|ca\.?|[<>~≈≤≥$€£]) ?-?\d.*"
     r"|[-−(]?\d+(?:[.,]| ?± ?)\d.*"
 )
+OPENS_WITH_NUMBER = re.compile(r'[\s,;|"]*[-+−]?\.?\d')
 _KIND = re.compile(rf"(?P<n>{ANY_NUMBER}(?:\s?{UNIT})?)|(?P<d>{MOMENT})|(?P<s>{_SLIP})")
 
 
@@ -54,12 +56,6 @@ def kind(cell: str) -> str:
 
 def is_value(cell: str) -> bool:
     return kind(cell) in "nd"
-
-
-def marks_settled(cells: Iterable[str]) -> set[str]:
-    """The decimal marks that some cell needs: 0,5 and 1.25 settle theirs, and 1,234 does not."""
-    fits = ({mark for mark in ".," if re.fullmatch(NUMBER[mark], cell)} for cell in cells)
-    return {marks.pop() for marks in fits if len(marks) == 1}
 
 
 class Stored(str):
@@ -97,11 +93,13 @@ def filled_rows(records: Iterable[tuple[int, list[str], str]]) -> Iterator[Row]:
         apart = not any(cells)
 
 
-def likely_data(lines: Iterable[str]) -> list[str]:
+def likely_data(lines: list[str]) -> list[str]:
     """The last lines that open with a number, or failing those, the last that hold one."""
-    numeric = [line for line in lines if re.match(r"(?!#\D)\D*\d", line)]
-    opening = [line for line in numeric if re.match(r'[\s,;|"]*[-+−]?\.?\d', line)]
-    return (opening if len(opening) > 2 else numeric)[-SAMPLE:]
+    opening, holding = (
+        [*islice(filter(pattern.match, reversed(lines)), SAMPLE)][::-1]
+        for pattern in (OPENS_WITH_NUMBER, re.compile(r"(?!#\D)\D*\d"))
+    )
+    return opening if len(opening) > 2 else holding
 
 
 def show(text: str) -> str:

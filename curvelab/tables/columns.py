@@ -12,7 +12,7 @@ from curvelab.tables.cells import ANY_NUMBER, DATE, GAPS, NUMBER, UNIT, Stored, 
 from curvelab.tables.options import Options
 from curvelab.tables.question import Choices, Question
 
-JUDGED_TEXTS = 500  # spread over a column, to decide its kind and its decimal mark
+JUDGED_TEXTS = 200  # spread over a column, to decide its kind and its decimal mark
 MOST_STRAYS = 200  # different ones to offer as gaps: with more, the column is hardly numeric
 SUFFIX = re.compile(rf"{ANY_NUMBER}\s?({UNIT})")
 TO_PYTHON = {
@@ -31,21 +31,27 @@ class Column:
     ) -> None:
         self.name, self.cells, self.rows, self.options = name, cells, rows, options
         self.values, self.blanks = values, options.gaps(name) | {""}
-        self.filled = cells[~cells.isin(GAPS | self.blanks)]
-        self.codes, self.texts = pd.factorize(self.filled.to_numpy())
+        is_gap = cells.isin(GAPS | self.blanks)
+        self.filled = cells[~is_gap] if is_gap.any() else cells
+        self.texts = self.filled.to_numpy()
 
-        sample = self.texts[:: len(self.texts) // JUDGED_TEXTS + 1]
+        sample = dict.fromkeys(self.texts[:: len(self.texts) // JUDGED_TEXTS + 1])
         units = Counter(match[1] for text in sample if (match := SUFFIX.fullmatch(text)))
         self.unit = next((unit for unit, n in units.items() if n > len(sample) / 2), "")
         kinds = Counter(_kind(text.removesuffix(self.unit).strip()) for text in sample)
         kinds["number"] += len(values) - len(cells)
         is_label = name in options.labels or kinds["label"] > kinds.total() / 2
         self.kind = "label" if is_label else max(("number", "date", "time"), key=kinds.__getitem__)
-        self.unit = self.unit if self.kind == "number" else ""
-
-        typed = [text for text in sample if self.kind == "number" and not isinstance(text, Stored)]
-        points, commas = (sum(map(bool, map(self.form(mark).fullmatch, typed))) for mark in ".,")
-        self.mark = options.decimal or ("" if points == commas else "." if points > commas else ",")
+        self.mark = options.decimal or ""
+        if self.kind != "number":
+            self.unit = ""
+            return
+        self.codes, self.texts = pd.factorize(self.texts)  # so that each is parsed once
+        marked = [t for t in self.texts if ("." in t or "," in t) and not isinstance(t, Stored)]
+        marked = marked[:: len(marked) // JUDGED_TEXTS + 1]
+        points, commas = (len([*filter(self.form(mark).fullmatch, marked)]) for mark in ".,")
+        if not self.mark and points != commas:
+            self.mark = "." if points > commas else ","
 
     def form(self, mark: str) -> re.Pattern[str]:
         return re.compile(rf"{NUMBER[mark]}\s?{re.escape(self.unit)}")
@@ -62,8 +68,8 @@ class Column:
         raise Question(f"Row {row}, column {show(self.name)}: {doubt}.", choices, self.name)
 
     def check(self, is_stray: np.ndarray, expected: str) -> None:
-        """Ask what to do with those of the distinct texts that are marked as strays."""
-        if not (strays := [*map(str, self.texts[is_stray])]):
+        """Ask what to do with the texts that are marked as strays."""
+        if not (strays := [*dict.fromkeys(map(str, self.texts[is_stray]))]):
             return
         row, choices = int(self.row_of(strays[0])), Choices()
         if len(strays) <= MOST_STRAYS:
@@ -71,14 +77,15 @@ class Column:
             gaps = [(self.name, text) if kind(text) in "nd" else text for text in strays]
             choices["Read as gaps"] = {"missing": self.options.missing + gaps}
         choices["Keep the column as text"] = {"labels": [*self.options.labels, self.name]}
-        if self.is_unnamed and self.options.header is None and kind(strays[0]) == "w":
+        is_open = self.is_unnamed and self.options.header is None and not self.options.labels
+        if is_open and kind(strays[0]) == "w" and row < self.rows[len(self.rows) // 2]:
             choices[f"Names in row {row}"] = {"header": row}
         others = ", nor are some later cells" if len(strays) > 1 else ""
         self.ask(row, f"{show(strays[0])} is not {expected}{others}", choices)
 
     def spread(self, values: np.ndarray) -> pd.Series:
-        """From a value for each distinct text to a value for each row."""
-        return pd.Series(values[self.codes], self.filled.index).reindex(range(len(self.rows)))
+        """From a value for each text to a value for each row."""
+        return pd.Series(values, self.filled.index).reindex(range(len(self.rows)))
 
     @cached_property
     def parsed(self) -> np.ndarray:
@@ -96,11 +103,10 @@ class Column:
     def numbers(self) -> np.ndarray:
         """Each row's number, with NaN for a gap or a stray."""
         self.values[self.filled.index] = self.parsed[self.codes]
-        gaps = [
-            self.plain(gap) for gap in self.blanks if self.form(self.mark or ".").fullmatch(gap)
-        ]
+        form = self.form(self.mark or ".")
+        gaps = [float(self.plain(gap)) for gap in self.blanks if form.fullmatch(gap)]
         gaps += [gap for gap in self.options.missing if isinstance(gap, int | float)]
-        self.values[np.isin(self.values, np.array(gaps, float))] = np.nan
+        self.values[np.isin(self.values, gaps)] = np.nan
         return self.values
 
 
@@ -112,9 +118,9 @@ def _kind(text: str) -> str:
 
 
 def read_labels(column: Column) -> pd.Series:
-    return pd.Series(
-        [np.nan if cell in column.blanks else str(cell) for cell in column.cells.array]
-    )
+    codes, texts = pd.factorize(column.cells.to_numpy())
+    labels = pd.Series([np.nan if text in column.blanks else str(text) for text in texts])
+    return pd.Series(labels.array.take(codes))
 
 
 def read_numbers(column: Column, separator: str) -> np.ndarray:

@@ -26,9 +26,10 @@ def gather(table: Table, blocks: list[pd.DataFrame], options: Options) -> list[C
                 texts.append(pd.Series([*map(str.strip, cells.to_numpy())], positions, object))
             else:
                 values[start : positions.stop] = cells
-        columns.append(
-            Column(name, pd.concat(texts).sort_index(kind="stable"), values, rows, options)
-        )
+        ordered = pd.concat(texts).sort_index(kind="stable")
+        if len(ordered) == len(rows):
+            ordered = ordered.reset_index(drop=True)  # a range takes no memory
+        columns.append(Column(name, ordered, values, rows, options))
         columns[-1].is_unnamed = not table.names.cells
     # A column such as 1,234 follows the others.
     if len(marks := {column.mark for column in columns} - {""}) == 1:

@@ -123,11 +123,11 @@ def _opens_with_names(data: list[Row], shape: Shape, options: Options) -> bool:
     coarser, far = set(), set()
     for place, number in numbers.items():
         cells = [row.cell(place) for row in others if row.kinds[place : place + 1] == "n"]
-        if len(cells) > 1 and number:
-            low, *_, high = sorted(map(magnitude, cells))
+        if cells and number:
+            low, high = min(map(magnitude, cells)), max(map(magnitude, cells))
             if first.cell(place).isdigit() and all(re.search("[.,]", cell) for cell in cells):
                 coarser.add(place)
-            if abs(number - (low + high) / 2) > 1.5 * (high - low):
+            if 0 < high - low < max(low - number, number - high):
                 far.add(place)
     rising = sorted(set(numbers.values()))
     in_order = [*numbers.values()] in (rising, rising[::-1])

@@ -76,11 +76,10 @@ def _end(rows: list[Row], shape: Shape) -> int:
     """Go up to the last numbers, and down through any rows that may be data gone wrong."""
     last = next((p for p in reversed(range(len(rows))) if shape.role(rows[p]) == "data"), 0)
     for end, row in enumerate(rows[last + 1 :], last + 1):
-        is_lone = len(row.filled) == 1 < len(shape.typical.filled) and row.kinds[0] == "w"
+        is_short = len(row.filled) < len(shape.typical.filled) and shape.role(row) != "setting"
         is_label = shape.places[0] > 0 and (len(row.cells) > 1 or " " not in row.text)
-        if "w" in row.kinds and (row.apart or shape.is_prose(row) or (is_lone and not is_label)):
-            return end
-        if shape.is_spaced and "w" in row.kinds and len(row.cells) > shape.width:
+        is_note = (is_short and not is_label) or (shape.is_spaced and len(row.cells) > shape.width)
+        if row.kinds[0] == "w" and (row.apart or shape.is_prose(row) or is_note):
             return end
     return len(rows)
 
@@ -90,18 +89,16 @@ def _check_alone(rows: list[Row], names: Row, shape: Shape, options: Options) ->
     places = [p for p, row in enumerate(rows) if shape.role(row) == "data" and not is_comment(row)]
     lead = [magnitude(rows[place].cell(shape.places[0])) for place in places]
     breaks = []
-    for count, (upper, lower) in enumerate(pairwise(places), 1):
-        between = rows[upper + 1 : lower]
-        apart = any(row.apart for row in (*between, rows[lower]))
+    for count, (top, bottom) in enumerate(pairwise(places), 1):
+        upper, *between, lower = rows[top : bottom + 1]
+        apart = any(row.apart for row in (*between, lower))
         comments = [*filter(is_comment, between)]
         words = [row for row in between if shape.role(row) == "words" and row not in comments]
-        is_titled = any(
-            row.cells == names.cells or len(row.cells) == 1 < shape.width for row in words
-        )
+        is_titled = any(r.cells == names.cells or len(r.cells) == 1 < shape.width for r in words)
         restarts = count > 1 and lead[count] <= lead[0] < lead[count - 1] >= lead[count - 2]
-        is_fresh = restarts or len(rows[upper].cells) != len(rows[lower].cells)
+        is_fresh = restarts or len(upper.cells) != len(lower.cells)
         if is_titled or apart + bool(comments or words) + is_fresh > 1:
-            breaks.append((rows[upper], between, rows[lower]))
+            breaks.append((upper, between, lower))
     if not breaks:
         return
     ends = [upper.number for upper, _, _ in breaks] + [rows[-1].number]

@@ -19,7 +19,7 @@ class Shape:
     def __init__(self, rows: list[Row], gaps: set[str], separator: str) -> None:
         if not (rows := [row for row in rows if VALUE.search(row.kinds)]):
             raise InputError(NO_DATA)
-        likely = set(likely_data(row.text for row in rows))
+        likely = set(likely_data([row.text for row in rows]))
         sample = [row for row in rows if row.text in likely] or rows
         counts = Counter(row.pattern for row in sample)
         pattern = max(counts, key=lambda pattern: counts[pattern] * len(VALUE.findall(pattern)))

@@ -8,13 +8,22 @@ import csv
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import filterfalse
 from statistics import mode
 
 from curvelab.errors import InputError
-from curvelab.tables.cells import MOMENT, NUMBER, UNIT, is_value, likely_data, show
+from curvelab.tables.cells import (
+    MOMENT,
+    NUMBER,
+    OPENS_WITH_NUMBER,
+    UNIT,
+    is_value,
+    likely_data,
+    show,
+)
 from curvelab.tables.question import Question
 
-STAMP = re.compile(rf"^({MOMENT}) -> ")  # a serial monitor puts this before every line
+STAMP = re.compile(rf"^\[?({MOMENT})(?:\]| -?>) ")  # a serial monitor puts this before each line
 _WORD = r"(?:[^\s;,]|,(?=\S))+"
 # Ways to split at spaces: aligned columns; words with their units; words.
 SPACED = [
@@ -33,7 +42,7 @@ class Splitter:
         lines = [STAMP.sub("", line).strip(" \n") for line in head if line.strip()]
         sample = likely_data(lines) or [""]
         above = lines[: lines.index(sample[0])] if sample[0] else []
-        titles = [line for line in above if not any(map(is_value, re.split("[ ,]", line)[:1]))]
+        titles = [*filterfalse(OPENS_WITH_NUMBER.match, above)]
         self.separator = separator or _separator(sample, titles[-3:], decimal)
         self.stamped = any(map(STAMP.match, head))
         self.ways = sorted(SPACED, key=lambda way: -_evenness(way, sample, titles[-1:]))
@@ -135,15 +144,21 @@ def _commas_separate(sample: list[str], titles: list[str], decimal: str | None) 
     if len(within) <= len(data) / 2:
         return True
     above = [line for line in titles + sample[: sample.index(data[0])] if line not in data]
-    if decimal != "," and any(line.count(",") == data[-1].count(",") > 0 for line in above):
+    commas = max(line.count(",") for line in data)
+    if decimal != "," and any(line.count(",") == commas for line in above):
         return True
-    if decimal == "," or " " in within[0] or not all("," in line for line in data):
+    # A log's first and last lines may be cut short.
+    if decimal == "," or " " in within[0] or not all("," in line for line in data[1:-1]):
         return False
-    if decimal or not all(re.fullmatch(NUMBER[","], line) for line in data):
-        return not above or within != data
-    if above and LONE_NAME.fullmatch(above[-1]):
+    is_decimal = not decimal and all(re.fullmatch(NUMBER[","], line) for line in data)
+    if within != data or not (above or is_decimal):
+        return True
+    if above and (decimal or LONE_NAME.fullmatch(above[-1])):
         return False
     raise Question(
-        f"{show(within[0])} could be two columns, or one number with a decimal comma.",
-        {"Two columns": {"separator": ","}, "One column": {"decimal": ","}},
+        f"{show(within[0])} could be one number, or several with commas between them.",
+        {
+            "Several columns": {"separator": ","},
+            "One column": {"decimal": "," if is_decimal else "."},
+        },
     )

@@ -52,7 +52,9 @@ def count_summaries(data: list[Row], columns: list[Column], options: Options) ->
         lacks_first_cell = row.apart and previous.cells[0] and not row.cells[0]
         if luck >= (POSSIBLE if is_marked else SURE) and not lacks_first_cell:
             continue
-        rest_match = all(_luck(data[-k], numeric, count, k) <= 1 for k in range(1, count))
+        rest_match = all(_luck(data[-k], numeric, count, k) < 1 for k in range(1, count))
+        if luck > SURE and not rest_match and not lacks_first_cell:
+            continue
         if options.summary or (luck < SURE and is_marked and rest_match):
             return count
         raise Question(
@@ -64,32 +66,33 @@ def count_summaries(data: list[Row], columns: list[Column], options: Options) ->
 
 @np.errstate(all="ignore")
 def _luck(row: Row, columns: list[Column], count: int, back: int) -> float:
-    """The chance that a row matches by luck, or infinity if one of its numbers matches nothing.
+    """The chance that a row's numbers match a statistic by luck; 1 if they do not match.
 
     The row is `back` rows from the end, and is compared with all but the last `count`.
     """
+    label = row.filled[0]
+    named = {n: f for n, f in (TELLING | COMMON).items() if re.fullmatch(f"(?i)({n})[:.]?", label)}
     chances: dict[str, float] = {}
+    all_match = True
     for column in columns:
         value, above = column.numbers[-back], column.numbers[:-count]
-        above = above[np.isfinite(above)]
-        if not np.isfinite(value) or len(above) < 2:
+        if not np.isfinite(value) or len(above := above[np.isfinite(above)]) < 2:
             continue
-        exponent = Decimal(column.plain(column.cells.iloc[-back])).as_tuple().exponent
-        step = max(float(f"1e{exponent}"), 1e-9 * abs(value))  # as rounded, or as summed
+        written = Decimal(column.plain(column.cells.iloc[-back]))
+        step, grain = (float(f"1e{d.as_tuple().exponent}") for d in (written, written.normalize()))
+        low, high = above.min(), above.max()
+        chance = grain / max(np.ptp([low, high, value]), grain)
+        chance /= 1 if low <= value <= high else len(above)  # few rows are the most extreme
         found = [
             name
-            for name, statistic in (TELLING | COMMON).items()
-            if np.isclose(statistic(above), value, rtol=1e-12, atol=step / 2).any()
+            for name, statistic in (TELLING | named).items()
+            if np.isclose(statistic(above), value, rtol=1e-9, atol=step / 2).any()
         ]
-        if not found:
-            return np.inf
-        chance = step / max(np.ptp([above.min(), above.max(), value]), step)
-        if not above.min() <= value <= above.max():
-            chance /= len(above)  # few rows are the most extreme
-        for name in found:
-            chances[name] = chances.get(name, 1) * (chance if name in TELLING else 1)
-    label = row.filled[0]
-    is_named = any(re.fullmatch(f"(?i)({name})[:.]?", label) for name in chances)
+        chances |= {name: chances.get(name, 1) * chance for name in found}
+        all_match &= bool(found)
+    # A word where a number belongs backs up a match, as a fitting label does.
     is_misplaced = row.kinds[0] == "w" and any(c.cells.iloc[-back] == label for c in columns)
-    luck = min(chances.values(), default=np.inf)
-    return 0 if is_named or (is_misplaced and luck < 1) else luck
+    if chances.keys() & named or (chances and is_misplaced):
+        return 0 if all_match else SURE
+    luck = min(chances.values(), default=1)
+    return luck if all_match else SURE if luck < SURE else 1

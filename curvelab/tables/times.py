@@ -75,17 +75,18 @@ def _take_apart(
             if match := re.fullmatch(pattern, form):
                 places = first + np.flatnonzero(groups == group)
                 texts = column.texts[places]
-                seconds[places] = _seconds(texts, match, column)
+                letters = texts.astype(f"U{len(form)}").view(np.int32).reshape(len(texts), -1)
+                seconds[places] = _seconds(letters, match, texts[0], column)
                 if pattern == DATE:
                     day, zoned[places] = slice(*match.span("day")), bool(match["zone"])
-                    codes[places] = [days.setdefault(text[day], len(days)) for text in texts]
+                    is_new = np.diff(letters[:, day], axis=0, prepend=0).any(axis=1)
+                    new = [days.setdefault(text[day], len(days)) for text in texts[is_new]]
+                    codes[places] = np.take(new, is_new.cumsum() - 1)
     column.check(np.isnan(seconds), f"a {column.kind}")
     return seconds, zoned, codes, [*days]
 
 
-def _seconds(texts: np.ndarray, match: re.Match[str], column: Column) -> np.ndarray:
-    letters = texts.astype(f"U{len(match.string)}").view(np.int32).reshape(len(texts), -1)
-
+def _seconds(letters: np.ndarray, match: re.Match[str], text: str, column: Column) -> np.ndarray:
     def number(start: int, end: int) -> np.ndarray:
         return (letters[:, start:end] - ord("0")) @ 10.0 ** np.arange(end - start)[::-1]
 
@@ -98,7 +99,7 @@ def _seconds(texts: np.ndarray, match: re.Match[str], column: Column) -> np.ndar
         hour, minute, second = second, hour, minute
     elif not match["second"] and clock is None:
         choices = {"Hours and minutes": {"clock": "h:m"}, "Minutes and seconds": {"clock": "m:s"}}
-        column.ask(column.row_of(texts[0]), f"{show(texts[0])} may or may not hold hours", choices)
+        column.ask(column.row_of(text), f"{show(text)} may or may not hold hours", choices)
     if (zone := match.groupdict().get("zone")) and zone[0] in "+-":
         start, end = match.span("zone")
         minute -= int(zone[0] + "1") * (60 * number(start + 1, start + 3) + number(end - 2, end))
