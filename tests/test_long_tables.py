@@ -22,6 +22,8 @@ def text(form="{x},{y}", middle=None, head="x,y"):
 FORMS = {
     "plain": text(),
     "decimal commas": text("{x};{y}", head="Run 3\nx;y").replace(".", ",") + "End of data\n",
+    "a long preamble": text(head="# a note\n" * 1500 + "x,y"),
+    "long settings": text("{x}s,{y} V", head="Gain,high\n" * 300 + "x,y"),
     "quoted": text('"{x}","{y}"'),
     "spaces": text("  {x}   {y}", head="x y"),
     "tabs at the ends": text("{x}\t{y}\t", head="x\ty"),
@@ -52,6 +54,11 @@ def test_an_odd_row_is_asked_about_by_its_number(middle):
 def test_a_gap(cell):
     table = read(text(middle=f"1,{cell}"), missing=["-999", "lost"])
     np.testing.assert_equal(table["y"].to_numpy(), np.insert(Y, MIDDLE, np.nan))
+
+
+def test_a_comment_column_that_most_rows_do_not_reach():
+    table = read(text(middle="1,2,knocked", head="x,y,note"))
+    assert table["note"].dropna().to_dict() == {MIDDLE: "knocked"}
 
 
 def test_rows_and_skip():

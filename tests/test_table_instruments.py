@@ -228,7 +228,7 @@ FILES = {
         "TITLE,dye\nDATA TYPE,ULTRAVIOLET SPECTRUM\nDATE,24/01/15\nXUNITS,NANOMETERS\n"
         "YUNITS,ABSORBANCE\nFIRSTX,0.0\nNPOINTS,6\nXYDATA\n"
         + lines("{t},{a}")
-        + "\n##### Extended Information\n[Comments]\nSample name,dye\nBand width,2.0 nm\nCycles,1\n",
+        + "\n##### Extended Information\n[Comments]\nSample name,dye\nBand,2.0 nm\nCycles,1\n",
         [T, A],
         "x y",
     ),

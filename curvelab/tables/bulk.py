@@ -10,7 +10,7 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
-from curvelab.tables.cells import GAPS, NUMBER, SAMPLE, Row, filled_rows, is_value
+from curvelab.tables.cells import GAPS, NUMBER, SAMPLE, Row, filled_rows, is_value, likely_data
 from curvelab.tables.options import Options
 from curvelab.tables.readings import has_named_readings, reading_rows
 from curvelab.tables.splitting import Splitter
@@ -25,7 +25,9 @@ EXACT: dict[str, Any] = {} if _VERSION >= (3, 1) else {"float_precision": "round
 
 def text_rows(file: IO[str], options: Options) -> tuple[list[Row], list[pd.DataFrame], str]:
     """The rows that were split, the blocks that pandas read, and the separator."""
-    head, separator = _lines("".join(islice(file, HEAD_LINES))), options.separator
+    head, separator = list[str](), options.separator
+    while len(likely_data(head)) < SAMPLE and (more := "".join(islice(file, HEAD_LINES))):
+        head += _lines(more)
     if head and (declared := re.match(r'(?i)"?sep=(.)"?[,;\t]*$', head[0])):
         separator, head[0] = separator or declared[1], "\n"
     if not (separator or options.header) and has_named_readings(head):
@@ -34,7 +36,9 @@ def text_rows(file: IO[str], options: Options) -> tuple[list[Row], list[pd.DataF
     reader = BlockReader(splitter, head, options)
     rows: list[Row] = []
     blocks: list[pd.DataFrame] = []
-    waiting, first = head[:FEWEST_LINES] if len(head) == HEAD_LINES else head, 1
+    # Only in a column of numbers would pandas notice a long preamble.
+    is_long = len(head) >= HEAD_LINES and reader.numeric
+    waiting, first = head[:FEWEST_LINES] if is_long else head, 1
     text = "".join(head[len(waiting) :])
     while text := text + file.read(BLOCK_CHARACTERS) + file.readline():
         for piece in reader.pieces(text, first + len(waiting)):

@@ -21,8 +21,9 @@ def gather(table: Table, blocks: list[pd.DataFrame], options: Options) -> list[C
         values = np.full(len(rows), np.nan)
         for block in blocks:
             start = int(rows.searchsorted(np.int32(block.index[0])))
-            cells, positions = block.get(place), range(start, start + len(block))
-            if cells is not None and cells.dtype == object:
+            positions = range(start, start + len(block))
+            cells = block[place] if place in block else pd.Series("", positions, object)
+            if cells.dtype == object:
                 texts.append(pd.Series([*map(str.strip, cells.to_numpy())], positions, object))
             else:
                 values[start : positions.stop] = cells

@@ -71,8 +71,11 @@ def _choose(body: list[Row], first: Row, shape: Shape, options: Options) -> tupl
     if not (heads := [*filter(shape.is_spanned_by, block)]):
         is_lone = len(body) == 1 < len(body[0].filled) and shape.role(body[0]) == "words"
         if is_lone and shape.is_spaced and options.header is None and not shape.is_prose(body[0]):
-            problem = f"Row {body[0].number}, {show(body[0].text)}, has not one name a column."
-            raise Question(problem, {"Read without names": {"header": False}})
+            place = f"Row {body[0].number}, {show(body[0].text)},"
+            raise Question(
+                f"{place} does not have one name for each column.",
+                {"Read without names": {"header": False}},
+            )
         return NO_ROW, NO_ROW
     lower = heads[0]
     # One known unit will do, if the lowest row cannot be the names.
@@ -81,10 +84,8 @@ def _choose(body: list[Row], first: Row, shape: Shape, options: Options) -> tupl
     for units in [*filter(is_units, heads[:2]), *likely]:
         earlier = body[: body.index(units)]
         if earlier and len(earlier[-1].filled) >= max(len(units.filled), len(shape.places)):
-            is_numbered = not (
-                _is_in_settings(earlier) or units.apart or shape.is_prose(earlier[-1])
-            )
-            if shape.is_spanned_by(earlier[-1]) or is_numbered:
+            is_cut_off = _is_in_settings(earlier) or (units.apart and not first.apart)
+            if shape.is_spanned_by(earlier[-1]) or not (is_cut_off or shape.is_prose(earlier[-1])):
                 return earlier[-1], units
     if options.header is None:
         _check_rival(body[: body.index(lower)], lower, first, shape)
