@@ -8,7 +8,7 @@ import pandas as pd
 from curvelab.errors import InputError
 from curvelab.tables.bulk import text_rows
 from curvelab.tables.columns import Column, read_labels, read_numbers
-from curvelab.tables.gathering import gather
+from curvelab.tables.gathering import gather, shortened
 from curvelab.tables.layout import check_widths, find_table
 from curvelab.tables.options import Options
 from curvelab.tables.question import Question
@@ -68,9 +68,10 @@ def read_table(
 
     table = find_table(all_rows, options, separator)
     columns = gather(table, blocks, options)
+    del blocks  # as large as the table
     if count := count_summaries(table.data, columns, options):
         del table.data[-count:]
-        columns = gather(table, blocks, options)
+        columns = shortened(columns, count)
     check_widths(table, options, separator)
     if unknown := set(options.labels) - set(names := [column.name for column in columns]):
         raise InputError(f"labels names {min(unknown)!r}; the columns are {names}.")

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NoReturn
 
@@ -21,16 +22,20 @@ TO_PYTHON = {
 }
 
 
+@dataclass
 class Column:
     """`cells` holds texts by position. `values` holds the rest, which pandas read as numbers."""
 
-    is_unnamed = False
+    name: str
+    cells: pd.Series
+    values: np.ndarray
+    rows: np.ndarray  # each position's row number
+    options: Options
+    is_named: bool
 
-    def __init__(
-        self, name: str, cells: pd.Series, values: np.ndarray, rows: np.ndarray, options: Options
-    ) -> None:
-        self.name, self.cells, self.rows, self.options = name, cells, rows, options
-        self.values, self.blanks = values, options.gaps(name) | {""}
+    def __post_init__(self) -> None:
+        name, cells, options = self.name, self.cells, self.options
+        self.blanks = options.gaps(name) | {""}
         is_gap = cells.isin(GAPS | self.blanks)
         self.filled = cells[~is_gap] if is_gap.any() else cells
         self.texts = self.filled.to_numpy()
@@ -39,7 +44,7 @@ class Column:
         units = Counter(match[1] for text in sample if (match := SUFFIX.fullmatch(text)))
         self.unit = next((unit for unit, n in units.items() if n > len(sample) / 2), "")
         kinds = Counter(_kind(text.removesuffix(self.unit).strip()) for text in sample)
-        kinds["number"] += len(values) - len(cells)
+        kinds["number"] += len(self.values) - len(cells)
         is_label = name in options.labels or kinds["label"] > kinds.total() / 2
         self.kind = "label" if is_label else max(("number", "date", "time"), key=kinds.__getitem__)
         self.mark = options.decimal or ""
@@ -77,7 +82,7 @@ class Column:
             gaps = [(self.name, text) if kind(text) in "nd" else text for text in strays]
             choices["Read as gaps"] = {"missing": self.options.missing + gaps}
         choices["Keep the column as text"] = {"labels": [*self.options.labels, self.name]}
-        is_open = self.is_unnamed and self.options.header is None and not self.options.labels
+        is_open = not self.is_named and self.options.header is None and not self.options.labels
         if is_open and kind(strays[0]) == "w" and row < self.rows[len(self.rows) // 2]:
             choices[f"Names in row {row}"] = {"header": row}
         others = ", nor are some later cells" if len(strays) > 1 else ""

@@ -13,26 +13,39 @@ def gather(table: Table, blocks: list[pd.DataFrame], options: Options) -> list[C
     blocks = [block for block in blocks if split[0] < block.index[0] < split[-1]]
     rows = np.concatenate([split, *(block.index for block in blocks)], dtype=np.int32)
     rows.sort(kind="stable")
+    positions = rows.searchsorted(np.array(split, np.int32))
+    starts = rows.searchsorted(np.array([block.index[0] for block in blocks], np.int32))
     columns = []
     for name, place in zip(_unique([table.names.cell(p) for p in table.places]), table.places):
-        texts = [
-            pd.Series([row.cell(place) for row in table.data], rows.searchsorted(split), object)
-        ]
+        parts = [(s, block[place].to_numpy()) for s, block in zip(starts, blocks) if place in block]
+        cells = pd.Series([row.cell(place) for row in table.data], positions, object)
         values = np.full(len(rows), np.nan)
-        for block in blocks:
-            start = int(rows.searchsorted(np.int32(block.index[0])))
-            positions = range(start, start + len(block))
-            cells = block[place] if place in block else pd.Series("", positions, object)
-            if cells.dtype == object:
-                texts.append(pd.Series([*map(str.strip, cells.to_numpy())], positions, object))
-            else:
-                values[start : positions.stop] = cells
-        ordered = pd.concat(texts).sort_index(kind="stable")
-        if len(ordered) == len(rows):
-            ordered = ordered.reset_index(drop=True)  # a range takes no memory
-        columns.append(Column(name, ordered, values, rows, options))
-        columns[-1].is_unnamed = not table.names.cells
-    # A column such as 1,234 follows the others.
+        if parts and parts[0][1].dtype != object:
+            for start, numbers in parts:
+                values[start : start + len(numbers)] = numbers
+        else:
+            texts = np.full(len(rows), "", object)
+            texts[positions] = cells
+            for start, part in parts:
+                texts[start : start + len(part)] = [*map(str.strip, part)]
+            cells = pd.Series(texts, dtype=object, copy=False)
+        columns.append(Column(name, cells, values, rows, options, bool(table.names.cells)))
+    return _sharing_a_mark(columns)
+
+
+def shortened(columns: list[Column], count: int) -> list[Column]:
+    """The columns judged afresh without their last rows."""
+    kept = slice(-count)
+    return _sharing_a_mark(
+        [
+            Column(c.name, c.cells.iloc[kept], c.values[kept], c.rows[kept], c.options, c.is_named)
+            for c in columns
+        ]
+    )
+
+
+def _sharing_a_mark(columns: list[Column]) -> list[Column]:
+    """A column such as 1,234 follows the others."""
     if len(marks := {column.mark for column in columns} - {""}) == 1:
         for column in columns:
             column.mark = min(marks)
