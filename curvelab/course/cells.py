@@ -40,6 +40,13 @@ def _is_exercise(cell: Cell) -> bool:
     return TAG in cell["metadata"].get("tags", [])
 
 
+def _solved(cell: Cell) -> Cell:
+    """A cell with blanks of its own holds the filled-in source in its metadata, as "solved"."""
+    if "solved" not in cell["metadata"]:
+        return cell
+    return {**cell, "source": cell["metadata"]["solved"], "outputs": [], "execution_count": None}
+
+
 def with_exercises(notebook: dict[str, Any], lesson: str, solved: bool = False) -> dict[str, Any]:
     """The notebook, with the lesson's exercises in place of its cells that are tagged as such."""
     tagged = [k for k, cell in enumerate(notebook["cells"]) if _is_exercise(cell)]
@@ -49,5 +56,7 @@ def with_exercises(notebook: dict[str, Any], lesson: str, solved: bool = False) 
     for number, (name, exercise) in enumerate(exercises.of_lesson(lesson).items(), start=1):
         written += _cells(number, name, exercise, solved)
     others = [cell for cell in notebook["cells"] if not _is_exercise(cell)]
+    if solved:
+        others = [_solved(cell) for cell in others]
     first = tagged[0]
     return {**notebook, "cells": others[:first] + written + others[first:]}

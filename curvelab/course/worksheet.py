@@ -11,7 +11,8 @@ PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>{title}</title>
 <style>
 body {{ font: 11pt/1.35 Georgia, serif; max-width: 17cm; margin: auto }}
-section {{ break-before: page }}  article {{ break-inside: avoid }}  h1 {{ font-size: 15pt }}
+section {{ break-before: page }}  article, .key {{ break-inside: avoid }}
+h1 {{ font-size: 15pt; break-after: avoid }}
 table {{ border-collapse: collapse; float: left; margin: 0 1cm 3mm 0 }}  p.task {{ clear: both }}
 td, th {{ border: 1px solid #777; width: 1.2cm; height: 0.65cm; text-align: center }}
 </style>
@@ -61,7 +62,8 @@ def write_worksheet(folder: Path, students: int, problems: int, seed: int) -> li
             "them for the line ŷ = ax + b. Then find T, the sum of squared residuals.</p>"
             f"{''.join(_question(*item) for item in own)}</section>"
         )
-        key.append(f"<h1>Key to {title}</h1>{''.join(_answer(*item) for item in own)}")
+        answers = "".join(_answer(*item) for item in own)
+        key.append(f'<div class="key"><h1>Key to {title}</h1>{answers}</div>')
     pages = {folder / "worksheet.html": sheets, folder / "key.html": key}
     for path in pages:
         if path.exists():
