@@ -4,6 +4,8 @@ import argparse
 import os
 import sys
 from collections.abc import Collection, Sequence
+from difflib import get_close_matches
+from importlib.metadata import version
 from pathlib import Path
 
 from curvelab.course import lessons
@@ -19,38 +21,66 @@ usage:
 
 Flags such as --no-browser and --port 8890 go on to JupyterLab or Voilà.
 No command overwrites a file."""
+NEARLY = 0.75  # difflib's likeness of a four-letter word with one letter wrong
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     args = list(sys.argv[1:] if argv is None else argv)
-    if "-h" in args or "--help" in args:
-        print(USAGE)
-        return
-    commands = {"demo": _demo, "solved": _solved, "worksheet": _worksheet}
     try:
-        commands[args[0]](args[1:]) if args and args[0] in commands else _lab(args)
+        if "-h" in args or "--help" in args or args == ["help"]:
+            print(USAGE)
+        elif args == ["--version"]:
+            print(f"curvelab {version('curvelab')}")
+        elif args and args[0] in COMMANDS:
+            COMMANDS[args[0]](args[1:])
+        else:
+            _lab(args)
     except (InputError, OSError) as error:
         sys.exit(f"curvelab: {error}")
 
 
-def split_folder(args: list[str], switches: Collection[str]) -> tuple[Path, list[str]]:
-    """Tell the folder from the flags' values. `switches` are the flags that take no value."""
-    folders, flags, wants_value = [], [], False
+def split_flags(args: list[str], switches: Collection[str]) -> tuple[list[str], list[str]]:
+    """Tell plain words from flags and their values. `switches` are the flags that take no value."""
+    words, flags, wants_value = [], [], False
     for arg in args:
         if arg.startswith("-") or wants_value:
             flags.append(arg)
         else:
-            folders.append(arg)
+            words.append(arg)
         wants_value = arg.startswith("-") and "=" not in arg and arg.lstrip("-") not in switches
-    if len(folders) > 1:
-        raise InputError(f"Give one folder, not {len(folders)}. Put a name with spaces in quotes.")
-    return Path(folders[0] if folders else "curvelab-lessons").expanduser().resolve(), flags
+    return words, flags
+
+
+def _folder(words: list[str]) -> Path:
+    """A word that is nearly a command is more likely a slip than a new folder's name."""
+    for word in words:
+        near = get_close_matches(word.lower(), COMMANDS, n=1, cutoff=NEARLY)
+        if near and Path(word).name == word and not Path(word).is_dir():
+            raise InputError(
+                f"Did you mean `curvelab {near[0]}`? A command comes first. "
+                f"For a folder called {word}, write ./{word}"
+            )
+    if len(words) > 1:
+        raise InputError(f"Give one folder, not {len(words)}. Put a name with spaces in quotes.")
+    return Path(words[0] if words else "curvelab-lessons").expanduser().resolve()
+
+
+def _check_flags(flags: list[str], known: Collection[object], program: str) -> None:
+    """Jupyter only warns of an unknown flag. One with a dot is a setting, as in --ServerApp.ip."""
+    for flag in flags:
+        name = flag.partition("=")[0]
+        if name.startswith("--") and "." not in name and name[2:] not in known:
+            raise InputError(f"{program} has no flag {name}.\n\n{USAGE}")
 
 
 def _lab(args: list[str]) -> None:
     from jupyterlab.labapp import LabApp
 
-    folder, flags = split_folder(args, LabApp.flags)
+    from curvelab.server import hide_news
+
+    words, flags = split_flags(args, LabApp.flags)
+    folder = _folder(words)
+    _check_flags(flags, [*LabApp.flags, *LabApp.aliases], "JupyterLab")
     _tell(lessons.copy_to(folder), folder)
     os.chdir(folder)
     ours = {
@@ -62,18 +92,19 @@ def _lab(args: list[str]) -> None:
     ]
     if hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in flags:
         defaults.append("--allow-root")
-    LabApp.launch_instance([*defaults, *flags])
+    server = LabApp.initialize_server([*defaults, *flags])
+    hide_news(server)
+    server.start()
 
 
 def _demo(args: list[str]) -> None:
-    from voila.app import Voila
+    from curvelab.demo.app import DemoApp
 
-    page = Path(__file__).parent / "demo" / "demo.ipynb"
-    ours = [
-        "--template=curvelab",
-        "--Voila.kernel_websocket_connection_class=curvelab.server.PromptConnection",
-    ]
-    Voila.launch_instance([str(page), *ours, *(arg for arg in args if arg != "--allow-root")])
+    words, flags = split_flags([arg for arg in args if arg != "--allow-root"], DemoApp.flags)
+    if words:
+        raise InputError(f"The demo takes only flags, not {words[0]}.")
+    _check_flags(flags, [*DemoApp.flags, *DemoApp.aliases], "Voilà")
+    DemoApp.serve(flags)
 
 
 def _parser(command: str) -> argparse.ArgumentParser:
@@ -104,3 +135,6 @@ def _tell(copied: list[Path], folder: Path) -> None:
         + (f"; left {kept} there as they were." if kept else "."),
         flush=True,
     )
+
+
+COMMANDS = {"demo": _demo, "solved": _solved, "worksheet": _worksheet}

@@ -1,7 +1,6 @@
 """Drive real JupyterLab, or the demo, in Chromium. The tests and the benchmarks share this."""
 
 import contextlib
-import json
 import os
 import shutil
 import socket
@@ -20,6 +19,7 @@ CHROMIUM = next(
 )
 TOKEN = "curvelab-test"
 FIGURE = ".curvelab-figure"
+TEMPLATE = Path(__file__).parents[1] / "curvelab/demo/template"
 OFFLINE = [
     "--LabApp.news_url=None",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
@@ -34,25 +34,29 @@ def free_port():
 
 
 def private_environment(home):
-    """Keep the user's Jupyter settings out, and switch off the pop-up that would cover figures."""
-    settings = home / "settings" / "@jupyterlab" / "apputils-extension"
-    settings.mkdir(parents=True, exist_ok=True)
-    (settings / "notification.jupyterlab-settings").write_text(json.dumps({"fetchNews": "false"}))
-    names = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTERLAB_WORKSPACES_DIR", "IPYTHONDIR"]
-    own = {name: str(home / name.lower()) for name in names}
+    """Keep the user's Jupyter settings out. Serve this checkout's template, not the installed."""
+    shutil.copytree(TEMPLATE, home / "jupyter_path/voila/templates/curvelab", dirs_exist_ok=True)
+    names = [
+        "JUPYTER_CONFIG_DIR",
+        "JUPYTER_DATA_DIR",
+        "JUPYTER_PATH",
+        "JUPYTERLAB_SETTINGS_DIR",
+        "JUPYTERLAB_WORKSPACES_DIR",
+        "IPYTHONDIR",
+    ]
     return (
-        os.environ
-        | own
-        | {"JUPYTERLAB_SETTINGS_DIR": str(home / "settings"), "JUPYTER_TOKEN": TOKEN}
+        os.environ | {name: str(home / name.lower()) for name in names} | {"JUPYTER_TOKEN": TOKEN}
     )
 
 
 @contextlib.contextmanager
-def running(command, url, home):
-    """Run a server until the block ends, once `url` answers."""
+def running(command, url, home, **variables):
+    """Run a server until the block ends, once `url` answers. A variable given as None is unset."""
+    environment = private_environment(home) | variables
+    environment = {name: value for name, value in environment.items() if value is not None}
     with open(home / "server.log", "w") as log:
         process = psutil.Popen(
-            command, env=private_environment(home), cwd=home, stdout=log, stderr=subprocess.STDOUT
+            command, env=environment, cwd=home, stdout=log, stderr=subprocess.STDOUT
         )
     try:
         for _ in range(600):
@@ -135,14 +139,12 @@ def jupyterlab(browser, home, *flags):
 
 
 @contextlib.contextmanager
-def demo(home):
+def demo(home, *flags, **variables):
+    """The demo's address. With no flags, it opens no browser."""
     port = free_port()
     url = f"http://127.0.0.1:{port}"
-    with running(
-        [sys.executable, "-m", "curvelab", "demo", "--no-browser", f"--port={port}"],
-        f"{url}/api/kernels",
-        home,
-    ):
+    launch = [sys.executable, "-m", "curvelab", "demo", f"--port={port}"]
+    with running([*launch, *(flags or ["--no-browser"])], f"{url}/login", home, **variables):
         yield url
 
 
@@ -154,9 +156,13 @@ def command(page, name, **arguments):
 
 
 def run_all(page):
+    wait_for_kernel(page)
+    command(page, "notebook:run-all-cells")
+
+
+def wait_for_kernel(page):
     kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
     page.wait_for_function(f"{kernel}?.status == 'idle'")
-    command(page, "notebook:run-all-cells")
 
 
 def slider(scope, name):

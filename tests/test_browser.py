@@ -216,7 +216,7 @@ def test_the_demo_fills_a_projector_with_no_network(chromium, downloads, tmp_pat
             lambda address: not address.startswith(url),
             lambda route: (outside.append(route.request.url), route.abort()),
         )
-        page.goto(url)
+        page.goto(f"{url}?token={browser.TOKEN}")
         question = page.locator(".curvelab-question")
         for title, make in TITLES.items():
             twin = make()

@@ -1,23 +1,33 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tomllib
 import urllib.error
 import urllib.request
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
+import nbformat
 import psutil
 import pytest
 import yaml
+from nbformat.sign import NotebookNotary
 
+import curvelab as cl
 from curvelab import cli
 from curvelab.course import lessons
 from tests import browser
 
 ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(autouse=True)
+def private_signatures(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path_factory.mktemp("jupyter")))
 
 
 def test_environment_files_agree():
@@ -45,19 +55,53 @@ def test_the_solved_edition_has_no_blanks(tmp_path):
     assert len(answers) > 39 and not any(lessons.BLANK in answer for answer in answers)
 
 
+def test_the_solved_edition_fills_in_a_lessons_own_blanks(tmp_path):
+    cli.main(["solved", str(tmp_path)])
+    assert not [path for path in tmp_path.iterdir() if "Not answered" in path.read_text()]
+    cells = nbformat.read(tmp_path / "03_worked_example.ipynb", as_version=4).cells
+    (check,) = (cell.source for cell in cells if "problem.check" in cell.source)
+    assert eval(check, {"problem": cl.practice(7)}).status == "right"
+
+
+def test_only_the_lessons_just_copied_are_trusted(tmp_path):
+    foreign = Path(shutil.copy(lessons.paths()[0], tmp_path))
+    copied = lessons.copy_to(tmp_path)
+    notary = NotebookNotary(data_dir=os.environ["JUPYTER_DATA_DIR"])
+    with closing(notary.store):
+        trusted = [p for p in lessons.paths() if notary.check_signature(nbformat.read(p, 4))]
+    assert [p.name for p in trusted] == [p.name for p in copied] and foreign not in copied
+
+
 @pytest.mark.parametrize(
-    "typed, folder, flags",
+    "typed, words, flags",
     [
-        ("", "curvelab-lessons", ""),
-        ("--port 8890", "curvelab-lessons", "--port 8890"),
+        ("", "", ""),
+        ("--port 8890", "", "--port 8890"),
         ("--no-browser mine --port=1", "mine", "--no-browser --port=1"),
     ],
 )
-def test_the_folder_is_told_from_the_flags(typed, folder, flags):
-    assert cli.split_folder(typed.split(), ["no-browser"]) == (
-        Path(folder).resolve(),
-        flags.split(),
-    )
+def test_the_folder_is_told_from_the_flags(typed, words, flags):
+    assert cli.split_flags(typed.split(), ["no-browser"]) == (words.split(), flags.split())
+
+
+@pytest.mark.parametrize(
+    "typed, message",
+    [
+        ("worksheets --students 30", "Did you mean `curvelab worksheet`"),
+        ("solve answers", "Did you mean `curvelab solved`"),
+        ("Demo", "Did you mean `curvelab demo`"),
+        ("--no-browser demo", "A command comes first"),
+        ("sheets --students 30", "no flag --students"),
+        ("my lessons", "Give one folder"),
+        ("demo mine", "only flags"),
+        ("demo --prot 8000", "no flag --prot"),
+    ],
+)
+def test_a_slip_gets_a_message_and_makes_nothing(typed, message, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(SystemExit, match=message):
+        cli.main(typed.split())
+    assert not list(tmp_path.iterdir())
 
 
 def test_the_command_keeps_the_token_and_loopback(tmp_path):

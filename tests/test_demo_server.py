@@ -1,0 +1,65 @@
+"""Who may open the demo, and what a reload leaves behind."""
+
+import json
+import re
+import shutil
+import sys
+import urllib.error
+import urllib.request
+
+import pytest
+from playwright.sync_api import expect
+
+from curvelab.demo.app import PAGE
+from tests import browser
+
+expect.set_options(timeout=60_000)
+
+
+def shown_kernel(page):
+    expect(page.locator(".curvelab-readout")).to_contain_text("Best straight line")
+    return json.loads(page.locator("#jupyter-config-data").text_content())["kernelId"]
+
+
+def expect_to_end(page, url, kernel):
+    for _ in range(300):
+        if (status := page.request.get(f"{url}/api/kernels/{kernel}").status) != 200:
+            break
+        page.wait_for_timeout(100)
+    assert status == 404
+
+
+def test_the_demo_opens_with_its_token_and_refuses_others(chromium, tmp_path):
+    opened = tmp_path / "opened"
+    (tmp_path / "browser.py").write_text("import sys; open('opened', 'w').write(sys.argv[1])")
+    stand_in = f"--Voila.browser={sys.executable} browser.py %s"
+    with (
+        browser.demo(tmp_path, stand_in, JUPYTER_TOKEN=None) as url,
+        chromium.new_context() as window,
+    ):
+        page = window.new_page()
+        page.goto(url)
+        expect(page.get_by_label("Password or token")).to_be_visible()
+
+        token = re.search(r"\?token=(\w{32,})", (tmp_path / "server.log").read_text())[1]
+        misnamed = urllib.request.Request(f"{url}/?token={token}", headers={"Host": "demo.test"})
+        with pytest.raises(urllib.error.HTTPError, match="403"):
+            urllib.request.urlopen(misnamed)
+
+        assert token not in opened.read_text()
+        page.goto(opened.read_text())
+        first = shown_kernel(page)
+        page.reload()
+        assert shown_kernel(page) != first
+        expect_to_end(page, page.url.split("?")[0].rstrip("/"), first)
+
+
+def test_a_reload_ends_the_old_kernel_on_a_jupyter_server_too(lab):
+    shutil.copy(PAGE, lab.folder)
+    with lab.browser.new_context() as window:
+        page = window.new_page()
+        page.goto(f"{lab.url}/voila/render/demo.ipynb?token={lab.token}")
+        first = shown_kernel(page)
+        page.reload()
+        assert shown_kernel(page) != first
+        expect_to_end(page, lab.url, first)
