@@ -25,36 +25,54 @@ class Demo(widgets.VBox):
         super().__init__([bar, self.words, self.stage])
         self.add_class("curvelab-demo")
         self.explorer: Explorer | None = None
-        self.scene: Scene | None = None
+        self.waiting: dict[str, Explorer] = {}  # those that may hold the teacher's own work
         self.menu.observe(self._open, "value")
         self.reveal.on_click(self._reveal)
         self._open()
 
     def _open(self, _: Any = None) -> None:
-        old = (*self.stage.children, *self.buttons.children)
+        old, old_buttons, title = self.explorer, self.buttons.children, self.menu.value
         self.reveal.disabled, self.explorer = True, None
         try:
-            self.explorer = TITLES[self.menu.value]()
-            self.words.value = "Play freely, or choose a scene above."
+            self.explorer = self.waiting.get(title) or self._make(title)
+            self._announce()
         except InputError as error:  # lesson 11's data are not on this computer
             self.words.value = str(error)
-        buttons = []
-        for scene in self.explorer.scenes if self.explorer else ():
-            buttons.append(widgets.Button(description=scene.name))
-            buttons[-1].on_click(partial(self._set_up, scene))
-        self.buttons.children, self.stage.children = (
-            buttons,
-            [self.explorer] if self.explorer else [],
-        )
-        for widget in old:
-            widget.close() if isinstance(widget, Explorer) else close_all(widget)
+        scenes = self.explorer.scenes if self.explorer else ()
+        self.buttons.children = [self._button(scene) for scene in scenes]
+        self.stage.children = [self.explorer] if self.explorer else []
+        for button in old_buttons:
+            close_all(button)
+        if old and old.memory:
+            old.scene = None
+        elif old:
+            old.close()
+
+    def _make(self, title: str) -> Explorer:
+        explorer = TITLES[title]()
+        explorer.observe(self._announce, "scene")
+        if explorer.memory:
+            self.waiting[title] = explorer
+        return explorer
+
+    def _button(self, scene: Scene) -> Any:
+        button = widgets.Button(description=scene.name)
+        button.on_click(partial(self._set_up, scene))
+        return button
+
+    def _announce(self, _: Any = None) -> None:
+        """An explorer ends its scene when the scene's words no longer fit what it shows."""
+        if self.explorer:
+            scene = self.explorer.scene
+            self.words.value = scene.question if scene else "Play freely, or choose a scene above."
+            self.reveal.disabled = scene is None
 
     def _set_up(self, scene: Scene, _: Any) -> None:
         if self.explorer:
             self.explorer.set_up(scene)
-        self.scene, self.words.value, self.reveal.disabled = scene, scene.question, False
+            self._announce()
 
     def _reveal(self, _: Any) -> None:
-        if self.explorer and self.scene:
-            self.explorer.set(self.scene.reveal)
-            self.words.value, self.reveal.disabled = self.scene.answer, True
+        if self.explorer and (scene := self.explorer.scene):
+            self.explorer.set(scene.reveal)
+            self.words.value, self.reveal.disabled = scene.answer, True

@@ -22,6 +22,8 @@ Update = Callable[[], str | Readout | None]
 
 # The explorers that each notebook cell made, and the run of the cell that made them.
 _by_cell: dict[str, tuple[str, list["Explorer"]]] = {}
+# Each explorer's memory, by its cell, its class, and how many of that class the cell made first.
+_memories: dict[tuple[str, str, int], dict[str, Any]] = {}
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,11 @@ class Value(traitlets.HasTraits):
 class Explorer(widgets.HBox):
     """Draw on `figure`, add controls, and `start` with a function that updates the artists.
 
-    `description` tells a screen reader what the figure shows.
+    `description` tells a screen reader what the figure shows. What an explorer puts in `memory`
+    is there again when its cell is next run. `scene` is the scene that is set up, if any.
     """
+
+    scene = traitlets.Instance(Scene, allow_none=True)
 
     def __init__(self, description: str, size: tuple[float, float] = (6.4, 4.1)) -> None:
         self.live, self.panel = LiveFigure(description, size), widgets.VBox()
@@ -57,6 +62,7 @@ class Explorer(widgets.HBox):
         self.scenes: Sequence[Scene] = ()
         self.readout: Readout = []
         self.problem = ""
+        self.memory: dict[str, Any] = {}
         self._initial: dict[str, Any] = {}
         self._update: Update | None = None
         self._holding = threading.local()
@@ -154,6 +160,7 @@ class Explorer(widgets.HBox):
         with self._one_frame():
             self.reset()
             self.set(scene.setup)
+        self.scene = scene
 
     def wait(self) -> None:
         """Return once a slow update has been drawn."""
@@ -255,7 +262,7 @@ def close_all(widget: Any) -> None:
 
 
 def _replace_earlier_run(explorer: Explorer) -> None:
-    """Running a cell again closes the explorers that it made last time."""
+    """Running a cell again closes the explorers that it made last time, and hands on memories."""
     kernel = getattr(get_ipython(), "kernel", None)
     request = kernel.get_parent() if hasattr(kernel, "get_parent") and kernel else {}
     cell = request.get("metadata", {}).get("cellId") or request.get("content", {}).get("code")
@@ -265,4 +272,7 @@ def _replace_earlier_run(explorer: Explorer) -> None:
     if run != last_run:
         while made:
             made.pop().close()
+    kind = type(explorer).__name__
+    place = sum(type(other).__name__ == kind for other in made)
+    explorer.memory = _memories.setdefault((cell, kind, place), {})
     _by_cell[cell] = run, [*made, explorer]

@@ -1,71 +1,21 @@
-"""What the workbench knows: a table, the columns and rows chosen from it, and fits to those."""
+"""The columns and rows chosen from a table, and the fits to them."""
 
-import ast
-import inspect
-import io
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
+from matplotlib import dates
 
 from curvelab.arrays import Array
 from curvelab.diagnostics import remarks
-from curvelab.errors import InputError, listing
+from curvelab.errors import InputError, UndefinedError, listing
 from curvelab.fitting import Fit, fit
-from curvelab.tables import read_table
+from curvelab.workbench.reading import Reading
 
-OPTIONS = list(inspect.signature(read_table).parameters)[1:]
-
-
-@dataclass(frozen=True)
-class Upload:
-    """An uploaded file's name and bytes, or pasted text, with the reader's options as typed."""
-
-    name: str
-    content: bytes | str
-    options: str = ""
-
-    @cached_property
-    def keywords(self) -> dict[str, Any]:
-        """The options are read as literals, and never run."""
-        try:
-            call = ast.parse(f"f({self.options[:1000]})", mode="eval").body
-            if isinstance(call, ast.Call) and isinstance(call.func, ast.Name) and not call.args:
-                found = {str(k.arg): ast.literal_eval(k.value) for k in call.keywords}
-                if set(found) <= set(OPTIONS):
-                    return found
-        except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-            pass
-        raise InputError(
-            f'Type options like decimal="," or dayfirst=True, with its capital T. '
-            f"They are {listing(OPTIONS)}."
-        )
-
-    @cached_property
-    def table(self) -> pd.DataFrame:
-        file = (
-            io.BytesIO(self.content)
-            if isinstance(self.content, bytes)
-            else io.StringIO(self.content)
-        )
-        keywords = self.keywords
-        try:
-            return read_table(file, **keywords)
-        except InputError as error:
-            # The reader speaks to programmers.
-            message = re.sub(
-                r"\b[Pp]ass (?=\w+=)",
-                lambda m: f"{'U' if m[0][0] == 'P' else 'u'}nder Reading options, type ",
-                str(error),
-            )
-            raise InputError(message) from None
-
-    def label(self, column: str) -> str:
-        unit = self.table.attrs.get("units", {}).get(column)
-        return f"{column} ({unit})" if unit else column
+UPHEAVAL = 2  # if the squares change by this factor, the last answer was no guide to the next
 
 
 def read_rows(typed: str, count: int) -> frozenset[int]:
@@ -89,7 +39,7 @@ def write_rows(rows: frozenset[int]) -> str:
 
 @dataclass(frozen=True)
 class Selection:
-    source: Upload
+    reading: Reading
     x: str
     y: str
     sigma: str | None
@@ -99,30 +49,76 @@ class Selection:
     def columns(self) -> list[str]:
         return list(dict.fromkeys(c for c in (self.x, self.y, self.sigma) if c is not None))
 
+    @property
+    def data(self) -> tuple[Reading, str, str, str | None]:
+        """All but the points left out."""
+        return self.reading, self.x, self.y, self.sigma
+
+    @property
+    def is_dated(self) -> bool:
+        return self.reading.table[self.x].dtype.kind == "M"
+
+    @cached_property
+    def coordinates(self) -> tuple[Array, Array, Array]:
+        """Each row's x, y and error bar, as they are drawn."""
+        table = self.reading.table
+        x, y = table[self.x], table[self.y].to_numpy(float)
+        across = (
+            dates.date2num(x.to_numpy("datetime64[us]")) if self.is_dated else x.to_numpy(float)
+        )
+        return across, y, table[self.sigma].to_numpy(float) if self.sigma else np.zeros(len(y))
+
     @cached_property
     def complete(self) -> Array:
-        return self.source.table[self.columns].notna().all(axis=1).to_numpy()
+        x, y, sigma = self.coordinates
+        return ~(np.isnan(x) | np.isnan(y) | np.isnan(sigma))
 
     @cached_property
     def used(self) -> Array:
-        return self.complete & ~np.isin(np.arange(len(self.complete)) + 1, list(self.left_out))
+        used = self.complete.copy()
+        used[[row - 1 for row in self.left_out]] = False
+        return used
 
-    def fit(self, model: str, start: dict[str, float] | None = None) -> "Result":
-        rows = self.source.table.loc[self.used, self.columns]
-        sigma = None if self.sigma is None else rows[self.sigma]
-        if sigma is not None and (sigma <= 0).any():
-            row = sigma.index[sigma <= 0][0] + 1
+    def fit(self, model: str, last: Fit | None = None) -> "Result":
+        """`last` is the same model's fit to these columns, with other points left out."""
+        numbers = np.flatnonzero(self.used) + 1
+        if not len(numbers):
+            raise InputError("Every point is left out. Bring some back.")
+        if self.sigma and (flat := numbers[self.coordinates[2][self.used] <= 0]).size:
             raise InputError(
-                f"The error bar of point {row} is not above zero. Correct it, or leave it out."
+                f"The error bar of point {flat[0]} is not above zero. Correct it, or leave it out."
             )
-        found = fit(rows[self.x], rows[self.y], sigma=sigma, start=start, **arguments(model))
+        try:
+            found = (last and self._refit(last)) or self._search(model)
+        except UndefinedError as error:
+            values = listing(f"{name} = {value:g}" for name, value in error.values.items())
+            raise InputError(
+                f"The formula is undefined at point {numbers[error.row]}, where {values}. "
+                "Leave that point out, or change the formula."
+            ) from None
         try:
             held_out = found.held_out().rmspe
         except InputError:
             held_out = np.nan
-        return Result(
-            model, found, held_out, list(remarks(found, np.flatnonzero(self.used) + 1).values())
-        )
+        return Result(model, found, held_out, list(remarks(found, numbers).values()))
+
+    def _search(self, model: str) -> Fit:
+        rows = self.reading.table.loc[self.used, self.columns]
+        sigma = None if self.sigma is None else rows[self.sigma]
+        return fit(rows[self.x], rows[self.y], sigma=sigma, **arguments(model))
+
+    def _refit(self, last: Fit) -> Fit | None:
+        """The quick way, where it gives the fit that the exported code would."""
+        x, y, sigma = (values[self.used] for values in self.coordinates)
+        if self.is_dated:
+            x = self.reading.table[self.x].to_numpy()[self.used]
+            if x.min() != last.data.predictors.origins["x"]:  # days count from the first used
+                return None
+        with suppress(InputError):
+            found = last.refit(x, y, sigma if self.sigma else None)
+            if found.model.is_linear or last.sse / UPHEAVAL < found.sse < last.sse * UPHEAVAL:
+                return found
+        return None
 
 
 def arguments(model: str) -> dict[str, Any]:
@@ -137,3 +133,24 @@ class Result:
     fit: Fit
     held_out: float
     remarks: list[str]
+
+
+class Fits:
+    """The latest fit of each model on show, or the reason why there is none."""
+
+    def __init__(self) -> None:
+        self._latest: dict[str, tuple[Selection, Result | str]] = {}
+
+    def of(self, selection: Selection, models: list[str]) -> dict[str, Result | str]:
+        self._latest = {name: self._latest[name] for name in models if name in self._latest}
+        for name in models:
+            before, outcome = self._latest.get(name, (None, ""))
+            if before == selection:
+                continue
+            is_near = before and before.data == selection.data
+            last = outcome.fit if is_near and isinstance(outcome, Result) else None
+            try:
+                self._latest[name] = selection, selection.fit(name, last)
+            except InputError as error:
+                self._latest[name] = selection, str(error)
+        return {name: self._latest[name][1] for name in models}

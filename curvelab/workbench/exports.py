@@ -105,9 +105,9 @@ def as_latex(selection: Selection, results: list[Result], labels: list[str]) -> 
 
 def as_code(selection: Selection, results: list[Result], labels: list[str]) -> str:
     """Every piece of the user's text goes in as an escaped literal, so it can only be a string."""
-    source = selection.source
+    source = selection.reading.upload
     given = repr(source.name) if isinstance(source.content, bytes) else _block(source.content)
-    options = "".join(f", {name}={value!r}" for name, value in source.keywords.items())
+    options = "".join(f", {name}={value!r}" for name, value in selection.reading.options.items())
     lines = ["import curvelab as cl", "", f"table = cl.read_table({given}{options})"]
     if selection.left_out:
         rows = [row - 1 for row in sorted(selection.left_out)]

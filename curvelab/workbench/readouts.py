@@ -16,10 +16,10 @@ def short(words: object, most: int) -> str:
 
 def of_data(selection: Selection, results: list[Result]) -> Readout:
     """A preview of the table, and what the reader set aside."""
-    source, (_, width) = selection.source, selection.source.table.shape
-    table, skipped = source.table.iloc[:4, :6], source.table.attrs["skipped"]
+    reading, (_, width) = selection.reading, selection.reading.table.shape
+    table, skipped = reading.table.iloc[:4, :6], reading.table.attrs["skipped"]
     more = [f"and {width - 6} more"] if width > 6 else []
-    head = ["point", *(short(source.label(c), 30) for c in table.columns), *more]
+    head = ["point", *(short(reading.label(c), 30) for c in table.columns), *more]
     rows = [[str(k + 1), *map(_cell, row)] for k, row in enumerate(table.itertuples(index=False))]
     aside = [f"Not data: {short(' | '.join(skipped), 120)}"] if skipped else []
     return [_census(selection), [head, *rows], *aside, *_values(results)]
@@ -43,7 +43,7 @@ def of_fits(selection: Selection, results: list[Result]) -> Readout:
 def _census(selection: Selection) -> str:
     used, complete = selection.used, selection.complete
     return (
-        f"{short(selection.source.name, 40)}. {used.sum():,} of {len(used):,} rows used; "
+        f"{short(selection.reading.upload.name, 40)}. {used.sum():,} of {len(used):,} rows used; "
         f"{(~complete).sum():,} with gaps, {(complete & ~used).sum():,} left out."
     )
 

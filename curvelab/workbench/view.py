@@ -1,7 +1,10 @@
 """The workbench's figure."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib import dates, ticker
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from curvelab.arrays import Array
@@ -11,6 +14,23 @@ from curvelab.workbench.readouts import short
 
 MOST_MODELS = 4
 MOST_DOTS = 1500
+CROSS: dict[str, Any] = {"marker": "x", "color": draw.GREY, "markeredgewidth": 1.5, "markersize": 7}
+
+
+def mark_x(ax: Axes, selection: Selection) -> None:
+    """Tick the x axis with dates or with numbers."""
+    dated = selection.is_dated
+    locator = dates.AutoDateLocator() if dated else ticker.AutoLocator()
+    ax.xaxis.set_major_locator(locator)
+    ax.xaxis.set_major_formatter(
+        dates.ConciseDateFormatter(locator) if dated else ticker.ScalarFormatter()
+    )
+
+
+def curve(selection: Selection, result: Result, grid: Array) -> Array:
+    """The fit's heights at places on the x axis. Its dates count from the first one used."""
+    first = selection.coordinates[0][selection.used][0]
+    return result.fit(grid - (first - result.fit.data.first_x[0]))
 
 
 class View:
@@ -19,9 +39,7 @@ class View:
         draw.axes("", "y", self.top)
         draw.axes("x", "residual", self.bottom).axhline(0, color=draw.GREY, linewidth=1)
         self.bars, self.dots = draw.residuals(self.top, color=draw.BLUE), draw.data(self.top)
-        self.crosses = draw.data(
-            self.top, marker="x", color=draw.GREY, markeredgewidth=1.5, markersize=7
-        )
+        self.crosses = draw.data(self.top, **CROSS)
         self.curves = [draw.curve(self.top, nth=k, linewidth=1.6) for k in range(MOST_MODELS)]
         self.misses = [
             draw.unseen(self.bottom, color=color)
@@ -34,18 +52,20 @@ class View:
         self._columns: object = None
         self._legend: object = None
 
+    def clear(self) -> None:
+        """Show nothing, so that no question stands under another table's picture."""
+        if self._columns is not None:
+            self.top.set_visible(False)
+            self.bottom.set_visible(False)
+            self._columns = None
+        self.missed = self.clickable = np.zeros(0, dtype=int)
+
     def show_data(self, selection: Selection, labels: list[str]) -> None:
-        table = selection.source.table
-        columns = selection.source, selection.x, selection.y, selection.sigma, labels
-        sigma = (
-            np.abs(table[selection.sigma].to_numpy(float))
-            if selection.sigma
-            else np.zeros(len(table))
-        )
-        self.sigma = sigma
-        if columns != self._columns:
+        self.x, self.y, sigma = selection.coordinates
+        self.sigma = sigma = np.abs(sigma)
+        if (selection.data, labels) != self._columns:
             self._set_axes(selection, sigma, labels)
-            self._columns = columns
+            self._columns = selection.data, labels
         rows = self.rows[selection.used[self.rows]]
         out = np.flatnonzero(selection.complete & ~selection.used)
         out = out[:: 1 + len(out) // 300]
@@ -60,19 +80,13 @@ class View:
         self.clickable = np.union1d(self.rows, out)
 
     def _set_axes(self, selection: Selection, sigma: Array, labels: list[str]) -> None:
-        source, complete = selection.source, np.flatnonzero(selection.complete)
-        x, axis = source.table[selection.x], self.bottom.xaxis
-        dated = x.dtype.kind == "M"
-        self.x = dates.date2num(x.to_numpy("datetime64[us]")) if dated else x.to_numpy(float)
-        self.y = source.table[selection.y].to_numpy(float)
+        complete = np.flatnonzero(selection.complete)
         self.rows = complete[draw.thin(self.y[complete], MOST_DOTS)]
-        locator = dates.AutoDateLocator() if dated else ticker.AutoLocator()
-        axis.set_major_locator(locator)
-        axis.set_major_formatter(
-            dates.ConciseDateFormatter(locator) if dated else ticker.ScalarFormatter()
-        )
+        self.top.set_visible(True)
+        self.bottom.set(visible=True, ylim=(-1, 1), autoscaley_on=True)
+        mark_x(self.bottom, selection)
         heights = np.r_[(self.y - sigma)[complete], (self.y + sigma)[complete]]
-        draw.axes("", short(labels[1], 40), self.top, ylim=draw.padded(heights, 0.08))
+        draw.axes("", short(labels[1], 24), self.top, ylim=draw.padded(heights, 0.08))
         draw.axes(
             short(labels[0], 70),
             "residual",
@@ -88,16 +102,15 @@ class View:
         used = np.flatnonzero(selection.used)
         drawn = np.isin(used, self.rows)
         grid = np.linspace(self.x[selection.complete].min(), self.x[selection.complete].max(), 500)
-        for k, (curve, misses) in enumerate(zip(self.curves, self.misses)):
-            curve.set(
+        for k, (line, misses) in enumerate(zip(self.curves, self.misses)):
+            line.set(
                 visible=k < len(results),
                 label=short(results[k].name, 20) if k < len(results) else "_child",
             )
             misses.set_visible(k < len(results))
-        for curve, misses, result in zip(self.curves, self.misses, results):
+        for line, misses, result in zip(self.curves, self.misses, results):
             fit = result.fit
-            shift = self.x[used[0]] - fit.data.x["x"][0]  # dates count from the first one used
-            curve.set_data(grid, fit(grid - shift))
+            line.set_data(grid, curve(selection, result, grid))
             size = 0.8 * draw.dot_size(len(self.rows))
             misses.set(data=(self.x[used[drawn]], fit.residuals[drawn]), markersize=size)
         self.missed = used[drawn] if results else used[:0]

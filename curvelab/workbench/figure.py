@@ -1,0 +1,99 @@
+"""The figure that a learner saves for a report. Only the points that were fitted set its axes."""
+
+import textwrap
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+
+from curvelab.arrays import Array
+from curvelab.pictures import draw
+from curvelab.workbench import view
+from curvelab.workbench.analysis import Result, Selection
+
+WIDTH, HEIGHT = 6.4, 4.4  # inches, before room is added for the legend and long labels
+TYPE, LINE = 10, 0.19  # the size of the type in points, and the inches that a line of it takes
+ACROSS, UPWARDS = 4.9, 2.7  # the inches that a line of text may run
+MOST_DOTS = 20_000
+KINDS = ("png", "svg", "pdf")
+# Text stays text, which can be searched and edited. Journals refuse the default, Type 3 fonts.
+STYLE: Any = {"svg.fonttype": "none", "pdf.fonttype": 42, "text.usetex": False, "font.size": TYPE}
+
+
+def saved(selection: Selection, results: list[Result], labels: list[str], kind: str) -> bytes:
+    with matplotlib.rc_context(STYLE):
+        return draw.render(for_report(selection, results, labels), kind, dpi=300)
+
+
+def for_report(selection: Selection, results: list[Result], labels: list[str]) -> Figure:
+    figure = Figure(layout="constrained")
+    top, bottom = figure.subplots(2, sharex=True, height_ratios=[2.8, 1])
+    xlabel, ylabel = _wrapped(labels[0], ACROSS), _wrapped(labels[1], UPWARDS)
+    x, y, sigma = (v[selection.used] for v in selection.coordinates)
+    draw.axes("", ylabel, top, ylim=draw.padded(np.r_[y - sigma, y + sigma], 0.08))
+    draw.axes(xlabel, "residual", bottom, xlim=draw.padded(x, 0.03))
+    bottom.axhline(0, color=draw.GREY, linewidth=1)
+    view.mark_x(bottom, selection)
+
+    rows = draw.thin(y, MOST_DOTS)
+    name = "data" if len(rows) == len(y) else f"data ({len(rows):,} of {len(y):,} drawn)"
+    _points(top, x[rows], y[rows], sigma[rows], color=draw.BLUE, label=name)
+    _left_out(top, selection)
+    grid = np.linspace(x.min(), x.max(), 2000)
+    for k, result in enumerate(results):
+        heights = view.curve(selection, result, grid)
+        draw.curve(top, grid, heights, k, linewidth=1.6, label=_wrapped(result.name, ACROSS))
+        look: dict[str, Any] = {"markerfacecolor": "none", "markeredgewidth": 1} if k else {}
+        misses, bars = result.fit.residuals[rows], sigma[rows] * (k == 0)
+        _points(bottom, x[rows], misses, bars, color=draw.CURVES[k][0], **look)
+
+    lines = _legend(top) + xlabel.count("\n")
+    figure.set_size_inches(WIDTH + LINE * ylabel.count("\n"), HEIGHT + LINE * lines)
+    figure.align_ylabels()
+    return figure
+
+
+def _points(ax: Axes, x: Array, y: Array, sigma: Array, color: str, **style: Any) -> None:
+    many = len(x) > view.MOST_DOTS  # as shapes, they would make a file slow to open
+    if sigma.any():
+        draw.residuals(ax, *draw.sticks(x, y - sigma, y + sigma), color=color, rasterized=many)
+    size = 0.8 * draw.dot_size(len(x))
+    draw.data(ax, x, y, color=color, markersize=size, rasterized=many, **style)
+
+
+def _left_out(ax: Axes, selection: Selection) -> None:
+    """Crosses, and a count of those that cannot be seen."""
+    x, y, _ = (v[selection.complete & ~selection.used] for v in selection.coordinates)
+    if not len(x):
+        return
+    inside = (x == x.clip(*ax.get_xlim())) & (y == y.clip(*ax.get_ylim()))
+    name = "left out" if inside.all() else f"left out ({(~inside).sum():,} beyond the axes)"
+    draw.data(ax, x[inside], y[inside], label=name, **view.CROSS)
+
+
+def _legend(ax: Axes) -> int:
+    """Put the entries in one row if they fit, or else in a column. Returns the lines it takes."""
+    names = [str(line.get_label()) for line in ax.lines]
+    names = [name for name in names if not name.startswith("_child")]
+    key = 0.5  # inches, for an entry's symbol and the space around it
+    in_row = sum(_inches(name) + key for name in names) <= ACROSS + key
+    draw.legend(ax, above=True, ncols=len(names) if in_row else 1)
+    return 1 if in_row else sum(name.count("\n") + 1 for name in names)
+
+
+def _wrapped(words: str, inches: float) -> str:
+    words = " ".join("".join(c if c.isprintable() else " " for c in words).split())
+    letters = min(len(words), 120) or 1
+    while letters > 1 and _inches(textwrap.fill(words, letters)) > inches:
+        letters -= 1
+    return textwrap.fill(words, letters)
+
+
+def _inches(words: str) -> float:
+    font = FontProperties(size=TYPE)
+    measure = text_to_path.get_text_width_height_descent
+    return max(measure(line, font, ismath=False)[0] for line in words.split("\n")) / 72

@@ -1,0 +1,98 @@
+"""The workbench in JupyterLab in Chromium: its questions, and the second time round."""
+
+from playwright.sync_api import expect
+
+from tests import browser
+from tests.browser import command
+from tests.test_workbench import OTHER, RUN, STRAY, table, workbook
+
+expect.set_options(timeout=30_000)
+
+
+def readout(scope):
+    return scope.locator(".curvelab-readout")
+
+
+def tab(scope, name):
+    scope.locator(".curvelab-controls .lm-TabBar-tab", has_text=name).click()
+
+
+def start_work(scope):
+    scope.get_by_label("Or paste a table").fill(table(RUN))
+    expect(readout(scope)).to_contain_text("6 of 6 rows used")
+    tab(scope, "Fit")
+    scope.get_by_role("button", name="Keep, to compare").click()
+    scope.get_by_label("Model", exact=True).select_option(label="degree 2")
+    scope.get_by_label("Points left out").fill("3")
+    scope.get_by_label("Points left out").press("Enter")
+    expect(readout(scope)).to_contain_text("1 left out")
+
+
+def expect_work(scope):
+    expect(readout(scope)).to_contain_text("Pasted text. 5 of 6 rows used")
+    tab(scope, "Fit")
+    expect(readout(scope).locator("td:first-child")).to_have_text(["degree 2", "line"])
+
+
+def test_two_sheets_and_a_stray_cell_take_only_clicks(lab, tmp_path):
+    (tmp_path / "two.xlsx").write_bytes(workbook(Monday=STRAY, Tuesday=OTHER))
+    with lab.explorer("workbench()") as page:
+        page.locator(".curvelab-explorer input[type=file]").set_input_files(tmp_path / "two.xlsx")
+        questions = page.locator(".curvelab-questions")
+        questions.get_by_role("button", name="Monday").click()
+        expect(page.locator(".curvelab-problem")).to_contain_text("oops")
+        expect(page.locator(".curvelab-stage")).to_be_hidden()
+        questions.get_by_role("button", name="gap").click()
+        expect(readout(page)).to_contain_text("5 of 6 rows used; 1 with gaps")
+        questions.locator("select").first.select_option(label="Tuesday")
+        expect(readout(page)).to_contain_text("a = −3")
+        expect(page.locator(".curvelab-stage")).to_be_visible()
+        expect(questions.locator("select")).to_have_count(1)
+
+
+def test_each_cell_keeps_its_own_work_until_told_to_start_afresh(lab):
+    make = "cl.explore.workbench()"
+    with lab.open(lab.write("import curvelab as cl", make, make), size=(1280, 1500)) as page:
+        first, second = (page.locator(".curvelab-workbench").nth(k) for k in range(2))
+        expect(readout(second)).to_contain_text("cooling tea")
+        start_work(first)
+        command(page, "notebook:run-all-cells")
+        expect_work(first)
+        expect(readout(second)).to_contain_text("cooling tea")
+        tab(first, "Data")
+        first.get_by_role("button", name="Start afresh").click()
+        expect(readout(first)).to_contain_text("cooling tea. 20 of 20")
+        first.get_by_role("button", name="Back to my data").click()
+        expect_work(first)
+
+
+def test_the_lesson_keeps_the_work_through_a_reload_saved_or_not(lab):
+    notebook = "jupyterapp.shell.currentWidget.content"
+
+    def go_to_workbench():
+        browser.wait_for_kernel(page)
+        cells = f"{notebook}.widgets.map(cell => cell.model.sharedModel.source)"
+        cell = page.evaluate(cells).index("cl.explore.workbench()")
+        page.evaluate(f"{notebook}.activeCellIndex = {cell}; {notebook}.scrollToItem({cell})")
+
+    with lab.browser.new_context(viewport={"width": 1280, "height": 720}) as window:
+        page = window.new_page()
+        page.on("dialog", lambda dialog: dialog.accept())
+        page.goto(f"{lab.url}/lab/workspaces/own/tree/12_your_own_data.ipynb?token={lab.token}")
+        go_to_workbench()
+        command(page, "notebook:run-all-above")
+        go_to_workbench()
+        command(page, "notebook:run-cell")
+        start_work(page)
+        expect(page.locator(".Toastify__toast")).to_have_count(0)  # no news over the figure
+
+        page.reload()
+        go_to_workbench()
+        command(page, "notebook:run-cell")
+        expect_work(page)
+
+        command(page, "docmanager:save")
+        page.reload()
+        go_to_workbench()
+        expect_work(page)
+        page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
