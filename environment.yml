@@ -6,7 +6,7 @@ dependencies:
   - python=3.13
   - pip
   - anywidget>=0.9.18
-  - charset-normalizer>=3.4
+  - chardet>=7.4.3
   - ipywidgets>=8.1
   - jupyterlab>=4.4
   - lazy-loader>=0.4

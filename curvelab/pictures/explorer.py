@@ -13,7 +13,7 @@ from IPython.core.getipython import get_ipython
 from matplotlib.axes import Axes
 
 from curvelab.errors import InputError
-from curvelab.pictures import draw
+from curvelab.pictures import draw, outputs
 from curvelab.pictures.live import Handles, LiveFigure, Readout
 from curvelab.pictures.worker import Worker
 
@@ -135,6 +135,20 @@ class Explorer(widgets.HBox):
         self.panel.children += (button,)
         return button
 
+    def drag_moves(self, across: Any, up: Any) -> None:
+        """Let a drag anywhere on the picture move two sliders, as when turning a solid."""
+        began: dict[str, tuple[float, float]] = {}
+
+        def follow(drag: str, *shares: float) -> None:
+            if drag not in began:
+                began.clear()
+                began[drag] = across.value, up.value
+            for slider, value, share in zip((across, up), began[drag], shares):
+                steps = round(share * (slider.max - slider.min) / slider.step)
+                slider.value = value + steps * slider.step
+
+        self.live.on_drag = follow
+
     def speak(self, words: str) -> None:
         """Give screen readers what the figure shows and the readout leaves out."""
         self.live.spoken = words
@@ -219,16 +233,16 @@ class Explorer(widgets.HBox):
                 points = handles.value.copy()
                 points[index : index + 1] = x, y
                 handles.value = points
+            if "drag" in message and self.live.on_drag:
+                self.live.on_drag(*message["drag"])
             if "click" in message and self.live.on_click:
                 self.live.on_click(*self.figure.transFigure.transform(message["click"]))
 
-    def _repr_mimebundle_(self, **kwargs: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    def _repr_mimebundle_(self, **kwargs: Any) -> outputs.Bundle:
         """The widget, with a picture for viewers that cannot run it."""
         self.wait()
-        bundle = self.live._repr_mimebundle_()
-        data = super()._repr_mimebundle_(**kwargs)
-        data["image/png"] = base64.b64encode(self.live.still()).decode()
-        return data, bundle[1] if bundle else {}
+        picture = {"image/png": base64.b64encode(self.live.still()).decode()}
+        return outputs.bundle(super()._repr_mimebundle_(**kwargs), self.live, picture)
 
     def __repr__(self) -> str:
         return f"Explorer: {self.live.description}"
@@ -240,7 +254,7 @@ class Explorer(widgets.HBox):
         if self.comm is None:
             return
         self._worker.cancel()
-        self._update = self.live.on_click = None
+        self._update = self.live.on_click = self.live.on_drag = None
         for part in (self.panel, self.live):
             close_all(part)
         self.layout.close()

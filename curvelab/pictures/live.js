@@ -50,11 +50,13 @@ function render({ model, el }) {
   // One message is in flight at a time. Newer moves replace those that wait behind it.
   const waiting = new Map();
   let inFlight = null;
+  let drag; // of the whole picture: its name, and how far it has gone across and up
   function send() {
-    if (inFlight || !waiting.size) return;
+    if (inFlight || !(waiting.size || drag)) return;
     inFlight = { id: String(Math.random()), moves: new Map(waiting) };
-    model.send({ id: inFlight.id, moves: [...waiting.values()] });
+    model.send({ id: inFlight.id, moves: [...waiting.values()], ...(drag && { drag }) });
     waiting.clear();
+    drag = undefined;
   }
 
   function place(node, point) {
@@ -115,12 +117,25 @@ function render({ model, el }) {
     if (stage.classList.contains("curvelab-clickable")) model.send({ click: fractionAt(event) });
   };
 
+  stage.onpointerdown = (down) => {
+    if (!stage.classList.contains("curvelab-draggable") || down.target.closest(".curvelab-handle")) return;
+    const [name, from] = [String(Math.random()), fractionAt(down)];
+    down.preventDefault();
+    stage.setPointerCapture(down.pointerId);
+    stage.onpointermove = (event) => {
+      if (!stage.hasPointerCapture(event.pointerId)) return;
+      drag = [name, ...fractionAt(event).map((f, k) => f - from[k])];
+      send();
+    };
+  };
+
   function paint(frame) {
     const [width, height] = frame.size;
     set(root, { style: `--aspect:${width / height}` });
     set(overlay, { viewBox: `0 0 ${width} ${height}` });
     set(layer, { transform: `matrix(1 0 0 -1 0 ${height})` });
     stage.classList.toggle("curvelab-clickable", frame.clickable);
+    stage.classList.toggle("curvelab-draggable", frame.draggable);
     // A nested <svg> clips to its box, with no id that another figure could share.
     patch(layer, frame.shapes, () => add(add(layer, "svg"), "path").parentNode, (node, [box, d, style]) => {
       set(node, { x: box[0], y: box[1], width: box[2], height: box[3], viewBox: box.join(" ") });

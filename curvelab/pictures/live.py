@@ -62,6 +62,7 @@ class LiveFigure(anywidget.AnyWidget):
         self.figure = Figure(figsize=size, dpi=72, layout="constrained")  # a pixel is a point
         self.handles: list[Handles] = []
         self.on_click: Callable[[float, float], None] | None = None
+        self.on_drag: Callable[[str, float, float], None] | None = None
         self.answering = ""  # the page's last message, which it waits on before sending another
         self.spoken = ""  # for screen readers only, where the readout leaves something out
         self._serials = itertools.count()
@@ -95,6 +96,7 @@ class LiveFigure(anywidget.AnyWidget):
             "shapes": [shape for shapes in self._shapes.values() for shape in shapes],
             "handles": [group.state() for group in self.handles],
             "clickable": self.on_click is not None,
+            "draggable": self.on_drag is not None,
             "readout": readout,
             "problem": problem,
             "spoken": "" if problem else self.spoken,
