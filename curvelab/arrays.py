@@ -14,10 +14,10 @@ def length(vector: Array) -> float:
     return float(np.sqrt(vector @ vector))
 
 
-def column_lengths(A: Array) -> Array:
-    """The length of each column, safe from overflow. A column of zeros counts as 1."""
+def column_lengths(A: Array, empty: float = 1) -> Array:
+    """The length of each column, safe from overflow. A column of zeros counts as `empty`."""
     lengths = np.hypot.reduce(A, axis=0, initial=0)
-    return np.where(lengths == 0, 1, lengths)
+    return np.where(lengths == 0, empty, lengths)
 
 
 def centre_and_reach(values: Array) -> tuple[float, float]:

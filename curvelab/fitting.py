@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from curvelab import progress, solver
-from curvelab.arrays import Array, Columns
+from curvelab.arrays import Array, Columns, length
 from curvelab.errors import FitError, InputError
 from curvelab.inputs.data import read_again, read_sigma
 from curvelab.inputs.problem import Problem, pose
 from curvelab.inputs.splits import read_splits
 from curvelab.maths import scores, uncertainty
 from curvelab.maths.validation import HeldOut, cross_validate
-from curvelab.pictures import equations, report
+from curvelab.pictures import equations, report, text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -134,8 +134,8 @@ class Fit:
         return self._information(charge=np.log(self.n))
 
     def _information(self, charge: float) -> float:
-        if self.chi2 is not None:  # the noise is known, so only the parameters are charged for
-            return float(self.chi2 + charge * self.p)
+        if self.chi2 is not None:
+            return scores.information_from_chi2(self.chi2, self.p, float(charge))
         return float(scores.information(self.sse, self.n, self.p, charge)) if self.dof else np.nan
 
     def anova(self) -> "pd.DataFrame":
@@ -148,8 +148,9 @@ class Fit:
             )
         terms = [j for j in range(self.p) if j not in model.constants]
         falls = solver.sequential_sums(self.problem, [*model.constants, *terms])
-        names, left = [model.term(j)[0] for j in terms], self.chi2 or self.sse
-        return scores.anova(names, falls[len(model.constants) :], left, self.dof)
+        sums = np.r_[falls[len(model.constants) :], self.chi2 or self.sse]
+        sums[sums < (text.DUST * length(self.data.weighted(self.data.y))) ** 2] = 0
+        return scores.anova([model.term(j)[0] for j in terms], sums[:-1], sums[-1], self.dof)
 
     def held_out(
         self, folds: int | None = None, seed: int = 0, split: float | None = None

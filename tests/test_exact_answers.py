@@ -174,3 +174,30 @@ def test_a_true_minimum_is_given_when_a_spike_on_one_point_is_hardly_better():
     assert is_right(
         textbook.Case("", "gaussian", textbook.MODELS["Gaussian"][1], x, y, [1, 5, 1, 0])
     )
+
+
+@pytest.mark.parametrize(
+    "formula, truth, x",
+    [
+        ("A*sin(2*pi*x/T) + c", {"A": 1, "T": 11, "c": 0}, np.arange(1900.0, 2021)),
+        ("A*cos(w*x)", {"A": 1, "w": 3}, np.linspace(50, 60, 100)),
+        ("exp(-(x - m)^2/s)*cos(k*x)", {"m": 60, "s": 4.5, "k": 25}, np.linspace(0, 100, 4000)),
+        ("A*cos(2*pi*d/x)^2", {"A": 1, "d": 3e4}, np.linspace(580, 620, 200)),
+        ("A*sin(w*x + k*x^2 + p)", {"A": 1, "w": 5, "k": 1.5, "p": 1}, np.linspace(0, 10, 1000)),
+        ("A*exp(k*x)", {"A": np.exp(-404), "k": 0.2}, np.arange(2000.0, 2021)),
+        ("A*exp(-k*x)", {"A": np.exp(600), "k": 0.3}, np.arange(2000.0, 2021)),
+    ],
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_far_from_zero_or_changing_speed_no_worse_than_the_truth(formula, truth, x, seed):
+    noise = np.random.default_rng(seed).normal(0, 0.03, len(x))
+    y = cl.sketch(x, x, formula)(x, truth) + noise
+    assert cl.fit(x, y, formula).sse <= noise @ noise
+
+
+def test_a_point_pinned_by_a_tiny_sigma_acts_as_a_constraint():
+    x = np.arange(1.0, 9)
+    y = np.r_[2 * x[:-1] + 1 + np.random.default_rng(0).normal(0, 0.1, 7), 17]
+    pinned = cl.fit(x, y, "a*x^k + b", sigma=[1] * 7 + [1e-8]).params
+    through = cl.fit(x, y, "a*(x^k - 8^k) + 17").params
+    assert [pinned["a"], pinned["k"]] == approx([through["a"], through["k"]], rel=1e-5)

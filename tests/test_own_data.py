@@ -261,3 +261,53 @@ def test_a_formula_takes_its_limit_where_it_has_one_and_names_the_point_where_it
     for formula in ("a/x + b", "a*exp(-k*x)/x", "a*ln(k*x)"):
         with pytest.raises(cl.InputError, match=r"undefined at x\[0\] = 0"):
             cl.fit(x, x + 1, formula)
+
+
+def test_a_transformed_column_is_not_taken_for_the_raw_one():
+    table = pd.DataFrame({"t": X, "v": Y})
+    with pytest.raises(cl.InputError, match=r"as in table\['t'\]"):
+        cl.fit(1 / table.t, table.v)(table)
+
+
+@pytest.mark.parametrize(
+    "x, y, formula, cause",
+    [
+        ([pd.Series(X), pd.Series(Y)], Y, None, "a row for each point"),
+        (X, Y, "y² = a*x + b", "stray '='"),
+        (X, Y, "A*0.5^x/5.27 + c", r"0\.5\^\(x/5\.27\)"),
+        (X, Y, "A*(1/2)^x/h", "ambiguous"),
+        (pd.Series(X, name="T"), Y, "a*exp(-t/T)", r"f\(t\) ="),
+        ({"t": X, "u": X, "v": Y}, pd.Series(Y, name="v"), "u = a*t + b", "response passed is v"),
+        (1.7e9 + np.arange(5), [9, 5, 3, 2, 1.6], "A*exp(-x/tau) + c", "offset"),
+    ],
+)
+def test_more_refusals_name_their_cause(x, y, formula, cause):
+    with pytest.raises(cl.InputError, match=cause):
+        cl.fit(x, y, formula)
+
+
+@pytest.mark.parametrize(
+    "formula, shown",
+    [
+        ("a*exp(-1/(8.314*x))", "exp(−1/(8.314·x))"),
+        ("a*x/1.602e-19", "·x/1.602e−19"),
+        ("a*(x + 1990.5)^0.37", "(x + 1990.5)^0.37"),
+        ("f(x, a) = a*e⁻ˣ", "exp(−x)"),
+    ],
+)
+def test_typed_numbers_print_as_they_were_typed(formula, shown):
+    assert shown in cl.fit(X, Y, formula).equation
+
+
+def test_an_unused_column_does_not_claim_a_parameter():
+    table = pd.DataFrame({"t": X, "N": np.array(X) ** 2, "K": Y})
+    assert cl.fit(table, table.N, "k*t^n").params == approx({"k": 1, "n": 2})
+
+
+def test_anova_makes_no_claim_about_rounding():
+    table = cl.fit(np.arange(9), 2 * np.arange(9) + 1, degree=3).anova()
+    assert table["sum_sq"].tolist() == approx([240, 0, 0, 0]) and table["p"][1:].isna().all()
+
+
+def test_a_far_polynomial_stays_in_powers_of_the_distance_from_its_centre():
+    assert str(cl.fit(2010 + 10 * U, NOISE, degree=6).expr).count("(x - 2010)") == 6

@@ -1,7 +1,7 @@
 """Match the predictors with the response, row by row, and new tables with the old, by name."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -56,6 +56,7 @@ class Predictors:
     labels     what x and y were called
     origins    the earliest date of each column of dates, which counts days from it
     durations  the columns, y included, that were turned into days
+    seen       the values of the first column
     """
 
     names: tuple[str, ...]
@@ -63,6 +64,7 @@ class Predictors:
     labels: tuple[str, str]
     origins: dict[str, Any]
     durations: tuple[str, ...]
+    seen: Array = field(default_factory=lambda: np.zeros(0))
 
     def notes(self) -> list[str]:
         firsts = {k: str(v).removesuffix(" 00:00:00") for k, v in self.origins.items()}
@@ -106,8 +108,16 @@ class Predictors:
         return {self.names[0]: x} if len(self.names) == 1 else {}
 
     def _lone_column(self, columns: dict[str, Any]) -> Any:
-        """The column with the name that x had. Failing that, x or the only one, but never y's."""
+        """Which column of a table stands for an x that was given alone."""
         own, response = self.labels
+        if own in columns and len(columns) > 1 and own != "x":
+            # log(table["t"]) is still called t, so the name alone proves nothing.
+            values = self._floats(
+                column(columns[own] if np.ndim(columns[own]) else [columns[own]], own), "x"
+            )
+            if np.isin(values, self.seen).all() or np.isin(self.seen, values).all():
+                return columns[own]
+            raise InputError(f"The fit was given one column, so give it one, as in table[{own!r}].")
         for name in (own, "x", *(columns if len(columns) == 1 else ())):
             if name in columns and (name == own or name != response):
                 return columns[name]
@@ -165,7 +175,14 @@ def read_data(x: Any, y: Any, sigma: Any = None, used: Collection[str] | None = 
     width = len(table) if is_table(x) else 0
     labels = next(iter(columns)) if width else label(x, "x"), label(y, "y")
     predictors = Predictors(tuple(columns), width, labels, origins, tuple(durations))
-    return _paired(predictors, predictors.read(columns), {k: table[k] for k in columns}, y, sigma)
+    read = predictors.read(columns)
+    first = next(iter(read.values()))
+    if width == len(y) != len(first) and not has_names(x):
+        raise InputError(
+            f"x has {len(first)} rows of {width} values, and y has {len(y)} values. Give a row for "
+            "each point, or name the columns, as in {'u': u, 'v': v}."
+        )
+    return _paired(replace(predictors, seen=first), read, {k: table[k] for k in columns}, y, sigma)
 
 
 def read_again(data: Data, x: Any, y: Any, sigma: Any) -> Data:

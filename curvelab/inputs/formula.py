@@ -163,6 +163,8 @@ class Formula(Model):
             if not part.args:
                 return values.get(part, part)
             args = [filled(arg) for arg in part.args]
+            if self.is_linear and part.is_Mul and len(args) == 2 and args[1].is_Add:
+                return sp.Mul(*args, evaluate=False)  # keep a·(x − centre) whole
             if not isinstance(part, sp.exp):
                 return part.func(*args)
             # sympy would split exp(1987.5 − x) into e^1987.5, which overflows, and e^−x. It leaves

@@ -11,7 +11,7 @@ from curvelab.errors import InputError, listing
 from curvelab.inputs.families import FAMILIES
 from curvelab.inputs.formula import Formula, parameter, real
 from curvelab.inputs.functions import FUNCTIONS
-from curvelab.inputs.parser import Parsed, parse
+from curvelab.inputs.parser import Parsed, parse, response_of
 
 
 def read_formula(formula: Any, columns: Collection[str] = ("x",), alias: str = "") -> Formula:
@@ -36,6 +36,8 @@ def _read_formula(formula: Any, columns: tuple[str, ...], alias: str) -> Formula
     if len(columns) == 1:
         candidates = (typed.variable, *columns, alias, "x", "t")
         stand_in = next((name for name in candidates if name in names), columns[0])
+        if stand_in == alias != typed.variable and alias == "T" and "t" in names:
+            raise InputError("Either t or T could be the variable. Begin with f(t) = or f(T) = ...")
         for name in names:
             _refuse_run_together(name, stand_in)
         # x is an ordinary name once another is declared, so it may belong to a parameter.
@@ -52,6 +54,13 @@ def _read_formula(formula: Any, columns: tuple[str, ...], alias: str) -> Formula
     model = Formula(expr, tuple(map(sp.Symbol, used or columns[:1])), tuple(symbols.values()))
     _refuse_lookalikes(model, [name for name in columns if name not in model.variables])
     return model
+
+
+def check_response(formula: Any, columns: Collection[str], called: str) -> None:
+    """The left side of a formula does not choose y, so it must not seem to."""
+    left = response_of(formula) if isinstance(formula, str) else ""
+    if left != called and left in columns and called in columns:
+        raise InputError(f"The formula gives {left}, but the response passed is {called}.")
 
 
 def _refuse_no_variable(typed: Parsed, columns: tuple[str, ...]) -> None:
@@ -75,9 +84,11 @@ def _refuse_no_variable(typed: Parsed, columns: tuple[str, ...]) -> None:
 def _refuse_lookalikes(model: Formula, unused: list[str]) -> None:
     """A parameter that is more likely a column, or Euler's number, in the wrong letter case."""
     columns = {name.lower(): name for name in unused}
-    for j, name in enumerate(model.names):
-        # One letter that only multiplies a term, like b beside a column B, is a plain coefficient.
-        if name.lower() in columns and (len(name) > 1 or j in model.nonlinear):
+    sums = [total.args for total in model.expr.atoms(sp.Add) if set(total.args) & set(model.xs)]
+    for name, p in zip(model.names, model.params):
+        # One letter, like k beside a column K, is suspect only where it stands in for a column.
+        beside = any(p in terms or -p in terms for terms in sums)
+        if name.lower() in columns and (len(name) > 1 or beside):
             raise InputError(
                 f"{name} would be a parameter, but the table has a column {columns[name.lower()]}. "
                 "Match the column's letter case, or give the parameter another name."

@@ -19,13 +19,18 @@ from curvelab.inputs.tokens import NAME, NUMBER, tokenise
 
 MAX_LENGTH = 1000
 MAX_DEPTH = 12
-LEFT_SIDE = re.compile(rf"\s*(?P<y>{NAME})\s*(?:\(\s*(?P<x>{NAME})\s*\))?\s*=(?!=)")
+LEFT_SIDE = re.compile(rf"\s*(?P<y>{NAME})\s*(?:\(\s*(?P<x>{NAME})[\w\s,;]*\))?\s*=(?!=)")
 
 
 class Parsed(NamedTuple):
     expr: sp.Expr
     names: list[str]  # in the order that they were typed
     variable: str  # z, if the formula began f(z) = ...
+
+
+def response_of(text: str) -> str:
+    """What the formula calls y, if it has a left side."""
+    return left["y"] if (left := LEFT_SIDE.match(text[:MAX_LENGTH])) else ""
 
 
 def parse(text: str, columns: Collection[str] = ()) -> Parsed:

@@ -86,8 +86,9 @@ def pose(
         data = read_data(x, y, sigma)
         chosen = _ready_made(data, family, degree, has_names(x))
     else:
-        from curvelab.inputs.naming import read_formula
+        from curvelab.inputs.naming import check_response, read_formula
 
+        check_response(model, named_columns(x), label(y, ""))
         formula = read_formula(model, named_columns(x), label(x, ""))
         data = read_data(x, y, sigma, used=formula.variables)
         chosen = formula.over(data.x)

@@ -52,7 +52,7 @@ def check_grouping(factors: list[Factor], variables: Collection[str], inside: bo
     past_variable = False
     for one, next_ in pairwise(factors):
         simple, raised = SIMPLE.fullmatch(str(next_)), BARE_POWER.fullmatch(str(one))
-        if raised and next_.sign and _exponent_runs_on(raised["base"], raised["exponent"], next_):
+        if raised and next_.sign and _exponent_runs_on(raised, next_, inside):
             rest = f"{next_.sign}{next_}"
             reach = f"{raised['base']}^({raised['exponent']}{rest})"
             _ambiguous(f"{one}{rest}", reach, f"{raised['base']}^({raised['exponent']}){rest}")
@@ -69,12 +69,14 @@ def check_grouping(factors: list[Factor], variables: Collection[str], inside: bo
         past_variable |= any(token.strip("`") in variables for token in one.tokens)
 
 
-def _exponent_runs_on(base: str, exponent: str, next_: Factor) -> bool:
-    base, falls, exponent = base.lstrip("+-"), exponent[0] == "-", exponent.lstrip("-")
+def _exponent_runs_on(raised: re.Match[str], next_: Factor, inside: bool) -> bool:
+    base, exponent = raised["base"].lstrip("+-"), raised["exponent"].lstrip("-")
     if next_.sign == "/" and exponent == "1":  # x^1/n: nobody writes a first power
         return True
-    if base == "e" or (falls and re.fullmatch(NUMBER, base) and not re.fullmatch(NUMBER, exponent)):
-        return bool(SIMPLE.fullmatch(str(next_))) and next_.tokens[0] != base  # e^-k*x, 2^-x/h
+    is_exponential = not re.search(r"[^\W\d]", base) and not re.fullmatch(NUMBER, exponent)
+    # In a function, 10^x may well be the whole of a quantity whose logarithm is x.
+    if base == "e" or (is_exponential and not (inside and base == "10")):
+        return bool(SIMPLE.fullmatch(str(next_))) and next_.tokens[0] != base  # e^-k*x, 2^x/3
     if next_.sign == "/" and exponent.isdigit() and str(next_).isdigit():
         root = int(str(next_))  # x^3/2 reads as a fraction, where t^2/2 and x^3/6 do not
         return 1 < root <= LARGEST_ROOT and math.gcd(int(exponent), root) == 1

@@ -7,9 +7,9 @@ from collections.abc import Collection
 from curvelab.errors import InputError
 
 SPELLINGS = str.maketrans("−–×·⋅÷[]{}₀₁₂₃₄₅₆₇₈₉", "--***/()()0123456789")
-RAISED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789")
+RAISED = "⁺⁻⁽⁾⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵏᵐⁿᵗˣ"
 NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
-NAME = r"π|[^\W\dπ][^\Wπ]*"
+NAME = rf"π|[^\W\dπ{RAISED}][^\Wπ{RAISED}]*"
 WORDY = r"[^\W\d].*[ (\[.⁰¹²³⁴-⁹₀-₉]"  # a column's name that would otherwise be split or respelled
 FRACTION = "[¼-¾⅐-⅞]"
 
@@ -23,7 +23,7 @@ def tokenise(text: str, columns: Collection[str]) -> list[str]:
         if i % 2:
             tokens.append(f"`{piece.strip('`')}`")
             continue
-        piece = re.sub("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+", lambda m: f"^({m[0].translate(RAISED)})", piece)
+        piece = re.sub(f"[{RAISED}]+", _lowered, piece)
         piece = re.sub(rf"([0-9]?)({FRACTION})", _written_out, piece)
         if re.search(r"\b(np|numpy)\.sinc\b", piece):
             raise InputError("numpy's sinc(u) has a π in it. Write sinc(pi*u), or plain sinc(u).")
@@ -31,6 +31,11 @@ def tokenise(text: str, columns: Collection[str]) -> list[str]:
         piece = piece.translate(SPELLINGS).replace("**", "^").replace("√", " sqrt ")
         tokens += re.findall(rf"{NUMBER}|{NAME}|\S", piece)
     return tokens
+
+
+def _lowered(raised: re.Match[str]) -> str:
+    plain = unicodedata.normalize("NFKC", raised[0])
+    return "^(" + re.sub("[a-z]", r"\g<0> ", plain) + ")"
 
 
 def _written_out(fraction: re.Match[str]) -> str:

@@ -53,6 +53,7 @@ def iterate(
         step, R = least_squares(J, r)
         if not np.all(np.abs(np.diag(R)) > DEPENDENT * column_lengths(R)):
             return Run(iterates, totals, "singular")
+        # The curve would move by J @ step, which is as long as R @ step.
         if length(R @ step) <= tolerance * length(r) + rounding:
             return Run(iterates, totals, "converged")
         if len(iterates) > max_steps:

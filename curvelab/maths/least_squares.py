@@ -5,8 +5,8 @@ derivatives of T to zero gives the normal equations of lesson 02:
 
     XᵀX b = Xᵀy
 
-Forming XᵀX spends twice the digits that it need, as lesson 08 shows. So we factor X = QR, where Q
-has perpendicular columns of length 1 and R is triangular. Then XᵀX = RᵀR, and what is left is
+Forming XᵀX loses twice as many digits as necessary, as lesson 08 shows. So we factor X = QR,
+where Q has perpendicular columns of length 1 and R is triangular. Then XᵀX = RᵀR, which leaves
 
     R b = Qᵀy
 """
@@ -25,7 +25,8 @@ def least_squares(X: Array, y: Array) -> tuple[Array, Array]:
 def factor(X: Array, y: Array) -> tuple[Array, Array]:
     """R and Qᵀy. Factoring X with y as one more column gives both, and Q is never stored."""
     p = X.shape[1]
-    triangle = np.asarray(np.linalg.qr(np.vstack([X.T, y]).T, mode="r"))
+    Xy = np.vstack([X.T, y]).T  # side by side, and stored a column at a time, which is quicker
+    triangle = np.asarray(np.linalg.qr(Xy, mode="r"))
     return triangle[:p, :p], triangle[:p, p]
 
 

@@ -29,6 +29,7 @@ def adjusted_r_squared(r2: Any, n: int, dof: Any) -> Any:
 
 
 def mallows_cp(sse: Any, n: int, p: Any, full_mse: float) -> Any:
+    """Near p for a model that leaves out nothing that the full one has found."""
     return sse / full_mse - n + 2 * p
 
 
@@ -39,6 +40,11 @@ def information(sse: Any, n: int, p: Any, charge: float) -> Any:
     """
     with np.errstate(divide="ignore"):
         return n * (np.log(2 * np.pi * sse / n) + 1) + charge * (p + 1)
+
+
+def information_from_chi2(chi2: float, p: int, charge: float) -> float:
+    """The same where error bars give the size of the noise, so that it need not be estimated."""
+    return chi2 + charge * p
 
 
 def falls_in_sse(X: Array, y: Array) -> Array:
@@ -56,7 +62,7 @@ def f_test(fall: Any, terms: int, sse: float, dof: int) -> tuple[Any, Any]:
 
     with np.errstate(divide="ignore", invalid="ignore"):
         F = (fall / terms) / mean_square(sse, dof)
-    return F, special.fdtrc(terms, dof, F)
+    return F, special.fdtrc(terms, dof, F)  # the upper tail of the F distribution
 
 
 def anova(terms: list[str], falls: Array, sse: float, dof: int) -> "pd.DataFrame":

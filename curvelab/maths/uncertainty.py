@@ -6,7 +6,7 @@ that is s² R⁻¹R⁻ᵀ. We keep its square root R⁻¹, because multiplying o
 
 import numpy as np
 
-from curvelab.arrays import Array
+from curvelab.arrays import Array, column_lengths
 from curvelab.maths.least_squares import back_substitute
 
 
@@ -20,7 +20,7 @@ def standard_errors(root: Array, s: float) -> Array:
 
     For the errors of the curve itself, pass the design matrix times the root.
     """
-    return s * np.hypot.reduce(root, axis=1, initial=0)
+    return s * column_lengths(root.T, empty=0)
 
 
 def multiplier(level: float, dof: int | None) -> float:
@@ -32,6 +32,7 @@ def multiplier(level: float, dof: int | None) -> float:
     from scipy import special
 
     below = (1 + level) / 2
+    # scipy.stats calls these two norm.ppf and t.ppf, but takes far longer to load.
     return float(special.ndtri(below) if dof is None else special.stdtrit(dof, below))
 
 
@@ -39,4 +40,4 @@ def chance_of_chi2(chi2: float, dof: int) -> float:
     """How often the right model, with honest error bars, would score this high or higher."""
     from scipy import special
 
-    return float(special.chdtrc(dof, chi2))
+    return float(special.chdtrc(dof, chi2))  # the upper tail of the χ² distribution

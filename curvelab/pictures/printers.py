@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import sympy as sp
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.precedence import PRECEDENCE
@@ -24,7 +25,6 @@ SPELLINGS = {
     "Min": "min",
     "pi": "π",
 }
-SIMPLE = 9  # a fraction with a larger denominator was typed as a decimal
 
 
 def show(model: Formula, values: Sequence[float] | None, tex: bool) -> str:
@@ -37,14 +37,30 @@ def show(model: Formula, values: Sequence[float] | None, tex: bool) -> str:
     else:
         signs = [int(sp.sign(value)) for value in values]
         words |= {mask: figure(abs(value), tex) for mask, value in zip(masks, values)}
-    masked = _swapped(model.expr, {p: s * m for p, s, m in zip(model.params, signs, masks)})
+    new = {p: sign * mask for p, sign, mask in zip(model.params, signs, masks)}
+    for number in sorted(model.expr.atoms(sp.Number)):
+        if not _is_simple(number):
+            # sympy keeps x/8.314 as 500x/4157. Of a number and its inverse, the shorter was typed.
+            power = min(1, -1, key=lambda k: _digits(abs(number) ** k))
+            words[mask := sp.Dummy(f"!!{len(words):03}")] = figure(float(abs(number) ** power), tex)
+            new[number] = sp.sign(number) * mask**power
+    masked = _swapped(model.expr, new)
     if tex:
         return _Tex(words, masks, {"ln_notation": True, "mul_symbol": "dot"}).doprint(masked)
     printer = _Text(words, masks, {})
     text = re.sub(r"\*\*(\d+)(?![\d.e])", lambda m: m[1].translate(RAISED), printer.doprint(masked))
-    for old, new in SPELLINGS.items():
-        text = text.replace(old, new)
+    for sympys, ours in SPELLINGS.items():
+        text = text.replace(sympys, ours)
     return text.format(*words.values())
+
+
+def _is_simple(number: sp.Number) -> bool:
+    """Whether it reads well as it stands, as 12 and 2/3 do."""
+    return number.is_Rational and number.q < 10 and abs(number.p) < (10 if number.q > 1 else 10**7)
+
+
+def _digits(number: sp.Number) -> int:
+    return len(np.format_float_scientific(float(number)))
 
 
 def _swapped(part: sp.Expr, new: dict[sp.Symbol, sp.Expr]) -> sp.Expr:
@@ -55,23 +71,17 @@ def _swapped(part: sp.Expr, new: dict[sp.Symbol, sp.Expr]) -> sp.Expr:
 
 
 class _AsTyped(Printer):
-    is_tex = False
-
     def __init__(self, words: dict[sp.Symbol, str], masks: list[sp.Symbol], settings: Any) -> None:
         super().__init__(settings)
         self.words, self.masks = words, masks
-
-    def _print_Float(self, value: sp.Expr) -> str:
-        return figure(float(value), self.is_tex).replace("−", "-")
-
-    def _print_Rational(self, value: sp.Rational) -> str:
-        return self._print_Float(value) if value.q > SIMPLE else super()._print_Rational(value)
 
     def _as_ordered_terms(self, expr: sp.Expr, order: str | None = None) -> list[sp.Expr]:
         """Terms come in the order of their parameters. Inside brackets, x comes before them."""
 
         def place(term: sp.Expr) -> int:
-            return min((j for j, mask in enumerate(self.masks) if term.has(mask)), default=-1)
+            own = (j for j, mask in enumerate(self.masks) if term.has(mask))
+            has_x = any(not symbol.is_Dummy for symbol in term.free_symbols)
+            return min(own, default=-1 if has_x else len(self.masks))
 
         terms = sorted(expr.as_ordered_terms(), key=place)
         if self._print_level > 1 and len(terms) == 2:
@@ -93,8 +103,6 @@ class _Text(_AsTyped, StrPrinter):
 
 
 class _Tex(_AsTyped, LatexPrinter):
-    is_tex = True
-
     def _print_Symbol(self, symbol: sp.Symbol, style: str = "plain") -> str:
         return self.words[symbol]
 

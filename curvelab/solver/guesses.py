@@ -97,7 +97,17 @@ class Guesser:
         logs[known, 0], scatter[known] = np.log(lengths[known]), 0
         if j in self.roles.frequencies:
             signs[known] = 1
-        return signs * np.exp(logs @ self.powers[j]) * 10 ** rng.normal(0, scatter)
+        values = np.exp(logs @ self.powers[j]) * 10 ** rng.normal(0, scatter)
+        if j in self.roles.sweeps:
+            speeds = self.roles.sweeps[j](self.problem.data.x, np.ones(len(self.powers)))[0]
+            shares = np.where(self._some(0.5, count), 1, rng.random(count))
+            swept = (
+                shares
+                * self._rates(count, signals)
+                / np.abs(rng.choice(speeds + 0 * self.x, count))
+            )
+            values = np.where(swept > 0, swept, values)
+        return signs * values
 
     def _rates(self, count: int, signals: Signals) -> Array:
         """Radians per unit of x, or NaN to leave it to the parameter's size."""
@@ -131,17 +141,23 @@ class Guesser:
         return thetas
 
     def neighbours(self, theta: Array) -> Array:
-        """The valleys next door: a wave with a cycle more or fewer across the data, and a kink
-        between the next pair of points."""
-        x, strides = self.problem.data.x, {}
-        rates = np.array(self.roles.rates(x, theta))
-        for j in self.roles.frequencies:
-            doubled = theta * np.where(np.arange(len(theta)) == j, 2, 1)
-            own = rates[np.argmax(rates != np.array(self.roles.rates(x, doubled)))]
-            strides[j] = theta[j] * 2 * np.pi / (self.sampling.span * own)
-        if self.roles.model.has_kinks:
-            strides |= dict.fromkeys(self.roles.positions, self.sampling.gap)
-        moves = [
-            k * stride * np.eye(len(theta))[j] for j, stride in strides.items() for k in (1, 2)
-        ]
+        """The valleys next door, which no descent can cross to."""
+        x, moves, J = self.problem.data.x, list[Array](), self.problem.jacobian(theta)
+        for j, unit in enumerate(np.eye(len(theta))):
+            if j in self.roles.turns:
+                turn, felt = self.roles.turns[j](x, theta)[0], J[:, j] ** 2
+                # A cycle more or fewer across the data, which a gap in x can hide.
+                moves += [k * 2 * np.pi / np.ptp(turn) * unit for k in (1, 2)]
+                # With no phase to take it up, each half turn at the data's middle is a valley too.
+                if not self.roles.phases:
+                    middle = turn @ felt / felt.sum()
+                    count = np.nan_to_num(
+                        abs(middle) / np.sqrt((turn - middle) ** 2 @ felt / felt.sum())
+                    )
+                    moves += [
+                        2**k * np.pi / middle * unit
+                        for k in range(int(min(count, 1e6)).bit_length())
+                    ]
+            elif j in self.roles.positions and self.roles.model.has_kinks:
+                moves += [k * self.sampling.gap * unit for k in (1, 2)]  # between the next points
         return theta + np.array([*moves, *np.negative(moves)]).reshape(-1, len(theta))

@@ -7,6 +7,7 @@ straightens the long curved valleys in which plain Gauss-Newton crawls.
 Arrays here have a first axis for the guesses and a last one for the points.
 """
 
+from dataclasses import replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -21,6 +22,7 @@ from curvelab.solver.roles import roles
 BATCH = 2**16  # values of the curve at a time, so that the work stays in the processor's cache
 SAFEGUARD = 1e-14  # damping that keeps every system solvable, and changes little else
 FIRST_DAMPING, HOPELESS_DAMPING = 1e-2, 1e4
+PINNED = 1e-4  # of the usual sigma: a finer one would swamp the normal equations, so it waits
 SETTLED = 1e-8  # a guess whose loss changes by a smaller share has stopped
 
 
@@ -35,20 +37,25 @@ def _columns(model: Formula, waves: tuple[tuple[int, int], ...]) -> Compiled:
 
 def _damped_solve(A: Array, b: Array, damping: Array | None = None) -> Array:
     """For each guess, the weights of the rows of A that come closest to each row of b."""
+    sizes = np.maximum(A.max(axis=2), -A.min(axis=2))[:, None, :]
+    sizes[sizes == 0] = 1
+    A = A / sizes.mT  # or the squares could overflow, as those of exp(k·year) do
     G = A @ A.mT
-    scale = 1 / np.sqrt(np.diagonal(G, axis1=1, axis2=2))[:, None, :]
-    scale[~np.isfinite(scale)] = 0
+    scale = 1 / np.sqrt(np.maximum(np.diagonal(G, axis1=1, axis2=2), 1))[:, None, :]
     G = np.nan_to_num(G * scale * scale.mT, copy=False)
     G += np.multiply.outer(SAFEGUARD if damping is None else damping, np.eye(A.shape[1]))
     inverse = np.linalg.inv(G) * scale * scale.mT
     c = b @ A.mT @ inverse
     if damping is None:  # win back what the safeguard and the normal equations cost
         c += (b - c @ A) @ A.mT @ inverse
-    return c
+    return c / sizes
 
 
 class Landscape:
     def __init__(self, problem: Problem) -> None:
+        if (sigma := problem.data.sigma) is not None:
+            eased = np.maximum(sigma, PINNED * np.median(sigma))
+            problem = replace(problem, data=replace(problem.data, sigma=eased))
         self.problem, self.data, self.model = problem, problem.data, problem.model.formula
         self.roles, names = roles(self.model), self.model.names
         unbounded = {j for j, name in enumerate(names) if name not in problem.bounds}

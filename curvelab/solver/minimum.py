@@ -22,6 +22,7 @@ LEVEL = 1e-6  # of the same: a step this short would lower T by one part in 10¹
 TOUCHING = 1e-7  # a parameter with less room than this share of its pull is at its bound
 TANGLED = 1e-11  # unit columns that combine to less than this cannot be told apart
 INVOLVED = 1e-4  # a smaller weight in such a combination is only rounding
+FAR = 1000  # ranges of x from zero, beyond which the offset is the likelier cause of a tangle
 IDLE = 1e-11  # of y: a parameter that cannot move the curve by more has no effect
 
 
@@ -192,8 +193,12 @@ def _elsewhere(problem: Problem) -> Spot:
 
 def _why_tangled(problem: Problem, names: list[str]) -> str:
     x, called = problem.data.x, problem.data.predictors.labels[0]
-    if len(names) == 1:
-        return f"{names[0]} is too large or small to compute. Subtract an offset from x."
+    far = np.abs(problem.data.first_x).min() > FAR * np.ptp(problem.data.first_x)
+    if len(names) == 1 or far:
+        return (
+            f"{listing(names)} cannot be worked out{' with x so far from zero' * bool(far)}. "
+            "Subtract an offset from x. If that does not help, a parameter is one too many."
+        )
     for name in names if len(x) == 1 else ():
         if name in ("x", "X", "t") or name.lower() == called.lower():
             return (

@@ -1,6 +1,7 @@
 """The parts that a formula's parameters play, which decide how each is best found."""
 
 from functools import cached_property, lru_cache
+from itertools import product
 
 import sympy as sp
 
@@ -13,6 +14,7 @@ class Roles:
     """Parameters are given by their places.
 
     frequencies  set how fast a wave goes; `rates` gives each wave's radians per unit of x
+    sweeps       set a speed that changes with x, as in a chirp; each maps to its speed per unit
     phases       slide a wave along, and come round again after 2π
     positions    like m in (x − m); each maps to the value that puts its feature at a given x
     """
@@ -32,6 +34,14 @@ class Roles:
             if any(a.diff(p) in (1, -1) for a in angles)
             and expr.xreplace({p: p + 2 * sp.pi}) == expr
         ]
+        self.turns: dict[int, Compiled] = {}  # the radians by which a parameter turns its wave
+        self.sweeps: dict[int, Compiled] = {}
+        for angle, j in product(angles, model.nonlinear):
+            turn = derivative(angle, model.params[j])
+            if turn.has(*xs):
+                self.turns[j] = model.compile([turn])
+                if j not in self.frequencies and not turn.has(*model.params):
+                    self.sweeps[j] = model.compile([derivative(turn, xs[0])])
         self.positions: dict[int, Compiled] = {}
         sums = expr.atoms(sp.Add) | {f.args[0] - f.args[1] for f in expr.atoms(sp.Max, sp.Min)}
         for total in sorted(sums - {expr}, key=str):

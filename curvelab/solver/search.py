@@ -91,6 +91,7 @@ class Search:
         self.problem = problem.rows(rows[np.argsort(problem.data.first_x[rows], kind="stable")])
         self.data, self.fine = self.problem.data, Contest(self.problem)
         self.roles, self.searched = self.fine.landscape.roles, self.fine.landscape.searched
+        self.given = np.array([problem.start.get(name, np.nan) for name in problem.model.names])
         self.guesser = Guesser(self.problem, self.fine.sampling)
         self.signals = Signals(self.data, self.fine.sampling, detrended(self.data))
 
@@ -102,7 +103,9 @@ class Search:
         coarse.enter([], LAST_STEPS)
         if coarse is self.fine or not len(coarse.best):
             return coarse.best
-        self.fine.enter(self.fine.winners([coarse.best], 2), LATER_STEPS)
+        # Averaging may have led away from values that the learner gave.
+        given = np.where(np.isnan(self.given), coarse.best, self.given)
+        self.fine.enter(self.fine.winners([np.r_[coarse.best, given]], 2), LATER_STEPS)
         self._repair()
         return self.fine.best
 
@@ -121,9 +124,8 @@ class Search:
         return np.split(self.guesser.draw(copies, which, signals), heats)
 
     def _open(self, contest: Contest) -> None:
-        names, start = self.problem.model.names, self.problem.start
-        given = np.array([[start.get(name, 0.0) for name in names]])
-        unknown = [j for j in self.searched if names[j] not in start]
+        given = np.nan_to_num(self.given)[None]
+        unknown = [j for j in self.searched if np.isnan(self.given[j])]
         heats = self._heat(given, unknown, self.signals, 3) if unknown != self.searched else []
         heats += self._heat(
             given, self.searched, self.signals, min(4 * len(self.searched), 14) or 1
@@ -136,7 +138,7 @@ class Search:
     def _redraw(self, contest: Contest) -> None:
         """Rounds of partly new guesses, until a few in a row bring nothing."""
         searched, rng, idle = self.searched, self.guesser.rng, 0
-        patience = min(len(searched) - 1, 3) or bool(self.roles.frequencies or self.roles.positions)
+        patience = min(len(searched) - 1, 3) or bool(self.roles.turns or self.roles.positions)
         for _ in range(ROUNDS):
             if idle >= patience or not len(contest.best):
                 return
@@ -156,16 +158,16 @@ class Search:
         by_chance = 2 * np.log(len(self.data.y))  # the strongest that noise is likely to make
         for _ in range(ROUNDS if len(fine.best) else 0):
             left = self._left_by(fine.best[0])
-            wanted = (
-                list(parts.frequencies)
-                if parts.frequencies and left.waves[1].max() > by_chance
-                else []
-            )
-            wanted += parts.positions if parts.positions and left.bumps[2].max() > by_chance else []
+            waved = parts.turns and left.waves[1].max() > by_chance
+            bumped = parts.positions and left.bumps[2].max() > by_chance
+            wanted = [*(parts.turns if waved else ()), *(parts.positions if bumped else ())]
             groups = [part for part in parts.features if set(part) & set(wanted)]
             groups += [[j] for j in wanted if [j] not in groups]
             heats = [heat for part in groups for heat in self._heat(fine.best[:1], part, left)]
-            if len(parts.frequencies) > 1 and wanted:
+            if len(parts.turns) > 1 and wanted:
                 heats += self._heat(fine.best[:1], self.searched, self.signals, 2)
-            if not heats or not fine.enter(fine.winners(heats, 1), LATER_STEPS):
+            guesses = fine.winners(heats, 1) if heats else []
+            if parts.turns and not parts.phases:
+                guesses.append(self.guesser.neighbours(fine.best[0]))
+            if not guesses or not fine.enter(guesses, LATER_STEPS):
                 return
