@@ -1,7 +1,11 @@
 from . import datasets as datasets
 from . import explore as explore
 from .course.checks import check as check
+from .course.checks import model_answer as model_answer
+from .course.checks import predict as predict
+from .course.exercise import Exercise as Exercise
 from .course.practice import practice as practice
+from .course.prediction import Prediction as Prediction
 from .diagnostics import remarks as remarks
 from .errors import FitError as FitError
 from .errors import InputError as InputError

@@ -2,16 +2,27 @@ import re
 import subprocess
 import sys
 from fractions import Fraction
+from itertools import combinations
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import sympy as sp
+from sklearn import metrics
 
 import curvelab as cl
-from curvelab.course import exercises
+from curvelab.course import exercises, functions, lessons
 from curvelab.course.cells import with_exercises
-from curvelab.course.exercises import EXERCISES
 from curvelab.course.worksheet import write_worksheet
+
+EXERCISES = {
+    name: exercise
+    for path in lessons.paths()
+    for name, exercise in exercises.of_lesson(path.stem).items()
+    if exercise.right is not None
+}
+a, b, i, n = sp.symbols("a b i n")
+x, y = sp.IndexedBase("x"), sp.IndexedBase("y")
 
 
 @pytest.mark.parametrize("name", EXERCISES)
@@ -45,6 +56,27 @@ def test_each_wrong_answer_gets_its_own_hint(name):
         ("10-odds", "75%"),
         ("08-predict", 46),
         ("08-shape", "4x4"),
+        ("08-shape", "4 by 4"),
+        *[("03-solve", v) for v in ("b = 1.5, a = 1", "intercept: 3/2; slope: 1", {b: 1.5, a: 1})],
+        ("03-solve", [sp.Eq(b, sp.Rational(3, 2)), sp.Eq(a, 1)]),
+        ("03-solve", cl.fit([0, 1, 2, 3], [1, 3, 4, 4]).params),
+        ("03-solve", sp.Matrix([1, 1.5])),
+        ("03-sums", "Σxy = 23, sum of x^2 = 14, Sy = 12, Σx = 6"),
+        ("03-r2", "R^2 = 5/6"),
+        ("03-r2", "83.3 %"),
+        ("06-jacobian", "-A*x*np.exp(-k*x)"),
+        ("02-derivative", ((y[i] - a * x[i]) ** 2).diff(a)),
+        ("02-derivative", "-2x_i(y_i - a x_i)"),
+        ("02-origin", sp.Sum(x[i] * y[i], (i, 1, n)) / sp.Sum(x[i] ** 2, (i, 1, n))),
+        ("02-origin", cl.normal_equations("a*x").solution),
+        *[("02-origin", v) for v in ("a = Σxy/Σx²", "sum(x*y)/sum(x**2)")],
+        *[("01-hubble", v) for v in ("640 km/s", "v = 640.5km/s", "(640 ± 66) km/s", "6.4e2")],
+        ("01-hubble", SimpleNamespace(nominal_value=640.4, std_dev=66)),
+        ("06-ceiling", "186 +/- 4 million"),
+        *[("07-band", v) for v in ("7.1 to 10.5", "8.8 ± 1.68", "upper = 10.48, lower = 7.12")],
+        ("07-noise", "sqrt(36/9)"),
+        *[("09-count", v) for v in ("2^10", "1,024 models")],
+        ("04-degree", "degree 7"),
     ],
 )
 def test_equivalent_answers(name, answer):
@@ -57,7 +89,128 @@ def test_equivalent_answers(name, answer):
 def test_nonsense_gets_a_calm_no(answer):
     for name in ("03-mae", "03-solve", "02-linear", "04-lagrange"):
         verdict = cl.check(name, answer)
-        assert verdict.status == "wrong" and "<script>" not in verdict._repr_html_()
+        assert verdict.status == "wrong" and "<script>" not in verdict._repr_markdown_()
+
+
+@pytest.mark.parametrize(
+    "name, answer, words",
+    [
+        ("03-solve", "b = 1, a = 1.5", "swapped"),
+        ("03-solve", {"a": 1.5, "b": 1}, "swapped"),
+        ("03-solve", "p = 1, q = 1.5", "Call them a and b"),
+        ("03-solve", "a = 1, a = 1.5", "Call them a and b"),
+        ("07-band", (7.1, 10), "more digits"),
+        ("01-hubble", "640 m/s", "only its form is at fault. Its unit is km/s"),
+        ("01-hubble", "681.2 m/s", "intercept"),
+        ("01-total", "14 apples", "only its form"),
+        ("09-count", 2 ^ 10, "not a power"),
+        ("08-anova", (80, 2), "value number 1"),
+        ("03-mae", 50, "percentage"),
+        ("06-ceiling", 185_690_000, "million"),
+        ("00-formula", "5 - 2|x|", "Not yet"),
+        ("00-formula", "5 - 2t", "Use only x"),
+        ("02-origin", "Σx*Σy/Σx²", "Not yet"),
+    ],
+)
+def test_a_wrong_answer_or_form_is_never_accepted(name, answer, words):
+    verdict = cl.check(name, answer)
+    assert not verdict and words in verdict.message
+
+
+def by_backward_search(table, y):
+    scores = cl.all_subsets(table, y).set_index("predictors")["mse"].to_dict()
+    kept = tuple(table)
+    while scores[best := min(combinations(kept, len(kept) - 1), key=scores.get)] < scores[kept]:
+        kept = best
+    return list(kept)[::-1]
+
+
+def by_least_squares_steps(curve, jacobian, x, y, theta):
+    start = dict(zip("Ak", theta))
+    return [*cl.gauss_newton(x, y, "A*exp(k*x)", start, damped=True).iterates[1].values()]
+
+
+def bootstrapped(seed):
+    def error(x, y):
+        picks = np.random.default_rng(seed).choice(len(x), (1000, len(x)))
+        u, v = (w[picks] - w[picks].mean(axis=1, keepdims=True) for w in (x, y))
+        return np.std((u * v).sum(axis=1) / (u * u).sum(axis=1), ddof=1)
+
+    return error
+
+
+@pytest.mark.parametrize(
+    "name, function",
+    [
+        ("01-mean-miss", lambda a, b, x, y: metrics.mean_absolute_error(y, a * x + b)),
+        ("02-best-line", lambda x, y: np.polyfit(x, y, 1)),
+        ("03-r-squared", metrics.r2_score),
+        ("04-interpolant", lambda x, y, at: sp.interpolate(list(zip(x, y)), sp.Float(at))),
+        ("05-leave-one-out", lambda x, y, d: cl.fit(x, y, degree=d).held_out(len(x)).rmspe),
+        ("06-damped-step", by_least_squares_steps),
+        *[("07-bootstrap", bootstrapped(seed)) for seed in range(20)],
+        ("08-adjusted", lambda X, y: cl.fit(X, y).adj_r2),
+        ("09-backward", by_backward_search),
+        ("10-soft-threshold", lambda b, alpha: b - np.clip(b, -alpha, alpha)),
+        (
+            "11-autocorrelation",
+            lambda r: np.correlate(*[r - r.mean()] * 2, "full")[len(r)] / r.var() / len(r),
+        ),
+        (
+            "12-weighted-mean",
+            lambda y, s: [*(f := cl.fit(y, y, "c", sigma=s)).params.values(), f.stderr["c"]],
+        ),
+    ],
+)
+def test_a_function_written_another_way_is_right(name, function):
+    assert cl.check(name, function)
+
+
+def test_a_failure_shows_the_input_what_came_back_and_what_was_expected():
+    said = repr(cl.check("01-mean-miss", lambda a, b, x, y: np.mean(y - a * x - b)))
+    for part in ("absolute values", "a = 2", "y = [2, 6, 5]", "returned  0.666667", "expected  2"):
+        assert part in said
+
+
+def endless(a, b, x, y):
+    while True:
+        x[0] += 1
+
+
+@pytest.mark.parametrize(
+    "function, words",
+    [
+        (lambda a, b, x, y: x[9], "IndexError"),
+        (lambda a, b: 1, "TypeError"),
+        (lambda a, b, x, y: sys.exit(), "stopped with an error"),
+        (lambda a, b, x, y: None, "returned nothing"),
+        (lambda a, b, x, y: y - a * x - b, "not of the form"),
+        (lambda a, b, x, y: "<b>$x$", "not of the form"),
+        (lambda a, b, x, y: 2, "same for every input"),
+        (2.0, "the function itself"),
+        (endless, "never end"),
+    ],
+)
+def test_a_broken_function_gets_a_calm_word(monkeypatch, function, words):
+    monkeypatch.setattr(functions, "PATIENCE", 0.5 if function is endless else 60)
+    verdict = cl.check("01-mean-miss", function)
+    assert verdict.status == "wrong" and words in repr(verdict)
+    assert "<b>" not in verdict._repr_markdown_() and "$x" not in verdict._repr_markdown_()
+
+
+def test_a_prediction_tells_nothing_before_a_guess_and_keeps_the_first():
+    asked = cl.Prediction("How far?", 138, "It runs away.", within=50, low="Too tame.", unit="m")
+    control = asked._control
+    control._hear(None, {"reveal": True}, [])
+    assert "138" not in f"{control.state}{asked._repr_mimebundle_()[0]['text/html']}"
+    for message in ({"guess": None}, {"guess": 15}, {"guess": 138}):
+        control._hear(None, message, [])
+    assert control.state["guess"] == "15 m" and "happened" not in control.state
+    control._hear(None, {"reveal": True}, [])
+    assert (
+        control.state["happened"] == "138 m" and control.state["words"] == "Too tame. It runs away."
+    )
+    assert asked.reply(100)["close"]
 
 
 def heavy_imports(code):
@@ -99,14 +252,15 @@ def test_one_file_makes_an_exercise_in_both_editions(tmp_path, monkeypatch):
     monkeypatch.setattr(exercises, "FOLDER", tmp_path)
     text, place = {"metadata": {}}, {"metadata": {"tags": ["exercise"]}}
     blank = with_exercises({"cells": [text, place, text]}, "13_new")
-    first, question, answer, help_, last = blank["cells"]
+    first, question, answer, last = blank["cells"]
     assert first is last is text
     assert question["source"] == "**Exercise 1. Double.** What is twice 4?"
     assert answer["source"] == 'answer = ...\ncl.check("13-double", answer)'
-    assert "Add it to itself." in help_["source"] and "<details open>" not in help_["source"]
+    shown = cl.check("13-double")._repr_markdown_()
+    assert "<summary>Hint</summary>\n\nAdd it to itself." in shown and "answer = 4 + 4" in shown
 
-    _, _, answer, help_, _ = with_exercises(blank, "13_new", solved=True)["cells"]
-    assert answer["source"].startswith("answer = 4 + 4") and "<details open>" in help_["source"]
+    solved = with_exercises(blank, "13_new", solved=True)["cells"][2]
+    assert solved["source"].startswith("answer = 4 + 4")
     with pytest.raises(ValueError, match="Tag a cell"):
         with_exercises({"cells": [text]}, "13_new")
 

@@ -1,13 +1,17 @@
 import functools
+import itertools
 import json
 import re
+import tomllib
 
 import nbformat
 import pytest
 
+import curvelab as cl
 from curvelab.course import lessons
 from curvelab.course.cells import with_exercises
-from curvelab.course.exercises import EXERCISES, of_lesson
+from curvelab.course.checks import PREDICTIONS
+from curvelab.course.exercises import of_lesson
 from curvelab.course.refresh import WIDGET, executed
 from curvelab.demo import TITLES
 from tests import outputs, prose
@@ -27,7 +31,12 @@ def run(number, solved):
     if number == "11":
         shared("data/download")
     if not solved:
-        return executed(saved(number))
+        notebook = saved(number)  # and then each cell again, from the bottom up
+        code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+        notebook.cells += [
+            nbformat.from_dict(cell | {"id": f"again-{cell.id}"}) for cell in code[::-1]
+        ]
+        return executed(notebook)
     notebook = with_exercises(saved(number), LESSONS[number].stem, solved=True)
     return executed(prose.with_probes(notebook, prose.phrases(number)))
 
@@ -36,7 +45,8 @@ def run(number, solved):
 @pytest.mark.parametrize("solved, mark", [(False, "○"), (True, "✓")])
 def test_runs_cleanly(number, solved, mark):
     notebook = run(number, solved)
-    assert verdicts(notebook) == [mark] * len(of_lesson(LESSONS[number].stem))
+    checked = [e for e in of_lesson(LESSONS[number].stem).values() if e.right is not None]
+    assert verdicts(notebook) == [mark] * len(checked) * (1 if solved else 2)
     shown = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert not [output.text for output in shown if output.get("name") == "stderr"]
 
@@ -53,9 +63,34 @@ def test_reads_on_a_static_viewer(number):
 
 @each_lesson
 def test_saved_outputs_are_those_of_a_fresh_run(number):
-    pairs = zip(saved(number).cells, run(number, False).cells, strict=True)
+    pairs = zip(saved(number).cells, run(number, False).cells)
     stale = [fault for old, new in pairs for fault in outputs.differences(old, new)]
     assert not stale, "\n".join([*stale, f"Run python -m curvelab.course.refresh {number}"])
+
+
+@each_lesson
+def test_any_cell_can_be_run_again_with_the_same_result(number):
+    cells = {cell.id: cell for cell in run(number, False).cells}
+    pairs = [(cell, cells[f"again-{k}"]) for k, cell in cells.items() if f"again-{k}" in cells]
+    assert pairs and not [fault for pair in pairs for fault in outputs.differences(*pair)]
+
+
+@each_lesson
+def test_the_shape_of_a_lesson(number):
+    """A prediction, a function to write and an open question, with every answer out of the text."""
+    cells, exercises = saved(number).cells, of_lesson(LESSONS[number].stem).values()
+    text = "\n".join(cell.source for cell in cells)
+    assert "cl.predict(" in text and "<details>" not in text and "**Predict" not in text
+    if number != "00":
+        assert [(e.is_function, e.right is None) for e in exercises][-2:] == [
+            (True, False),
+            (False, True),
+        ]
+    for asked, below in itertools.pairwise(cells):
+        if "cl.predict(" in asked.source:
+            outcome = cl.predict(asked.source.split('"')[1]).outcome
+            assert outcome not in json.dumps(asked.outputs, ensure_ascii=False)
+            assert "cl.explore." in below.source or not below.get("outputs")
 
 
 @each_lesson
@@ -71,7 +106,11 @@ def test_every_exercise_and_explorer_is_in_a_lesson():
     code = "\n".join(
         c.source for number in LESSONS for c in saved(number).cells if c.cell_type == "code"
     )
-    assert re.findall(r'cl\.check\("(.*?)"', code) == list(EXERCISES)
+    named = [name for path in LESSONS.values() for name in of_lesson(path.stem)]
+    assert re.findall(r'cl\.(?:check|model_answer)\("(.*?)"', code) == named
+    assert re.findall(r'cl\.predict\("(.*?)"', code) == list(
+        tomllib.loads(PREDICTIONS.read_text("utf-8"))
+    )
     assert re.findall(r"cl\.explore\.(\w+)", code) == [make.__name__ for make in TITLES.values()]
 
 

@@ -1,9 +1,9 @@
-"""An exercise as a notebook's cells: the question, a place to answer, and the hidden help."""
+"""An exercise as a notebook's cells: the question, and a place to answer."""
 
 from typing import Any
 
 from curvelab.course import exercises
-from curvelab.course.exercises import Exercise
+from curvelab.course.exercise import Exercise
 
 Cell = dict[str, Any]
 
@@ -18,21 +18,27 @@ def _cell(kind: str, name: str, source: str) -> Cell:
     return cell
 
 
-def _details(summary: str, body: str, is_open: bool) -> str:
-    tag = "<details open>" if is_open else "<details>"
-    return f"{tag}<summary>{summary}</summary>\n\n{body.strip()}\n\n</details>"
+def _work(name: str, exercise: Exercise, solved: bool) -> str:
+    """The cell to work in. Its last line shows the verdict, with the help folded beneath."""
+    solution = exercise.solution.strip()
+    if exercise.right is None:
+        return f'{solution if solved else "# Investigate here."}\n\ncl.model_answer("{name}")'
+    if exercise.is_function:
+        blank = f"{solution.splitlines()[0]}\n    return ..."
+        return f'{solution if solved else blank}\n\ncl.check("{name}", {exercise.right.__name__})'
+    return f'{solution if solved else BLANK}\ncl.check("{name}", answer)'
 
 
 def _cells(number: int, name: str, exercise: Exercise, solved: bool) -> list[Cell]:
     question = f"**Exercise {number}. {exercise.title}** {exercise.question.strip()}"
-    code = exercise.solution.strip()
-    answer = f'{code if solved else BLANK}\ncl.check("{name}", answer)'
-    hint = _details("Hint", exercise.hint, solved)
-    solution = _details("Solution", f"```python\n{code}\n```\n\n{exercise.remark}", solved)
     return [
         _cell("markdown", f"{name}-question", question),
-        _cell("code", f"{name}-answer", answer),
-        _cell("markdown", f"{name}-help", f"{hint}\n{solution}"),
+        _cell("code", f"{name}-answer", _work(name, exercise, solved)),
+        *(
+            [_cell("markdown", f"{name}-remark", exercise.remark)]
+            if solved and exercise.remark
+            else []
+        ),
     ]
 
 

@@ -6,20 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from curvelab.course.checks import Verdict, judge
-from curvelab.course.exercises import Exercise
+from curvelab.course.exercise import Exercise
+from curvelab.course.verdict import Note, Verdict
 from curvelab.inputs.values import whole_number
 
 
 def _shown(value: Fraction | int) -> str:
     return f"{float(value):g}".replace("-", "−")
-
-
-class Note(str):
-    """Markdown that a notebook shows as such."""
-
-    def _repr_markdown_(self) -> str:
-        return str(self)
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,7 +66,7 @@ class Practice:
             right[::-1]: "Those are swapped: a is the slope, and b the intercept.",
             (right[0], -right[1]): "The slope is right. Check the sign of b.",
         }
-        return judge(Exercise(right, slips), (a, b), "Check your four sums first.")
+        return Exercise(right, slips, hint="Check your four sums first.").check((a, b))
 
     def __repr__(self) -> str:
         return f"Fit ŷ = ax + b to {self.points}."

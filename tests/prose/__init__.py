@@ -21,13 +21,16 @@ from pathlib import Path
 
 import nbformat
 
+import curvelab as cl
+from curvelab.course.exercises import find
+
 FOLDER = Path(__file__).parent
 
 # Digits that follow a letter are part of a name, as in x1 and RH_2.
 NUMBER = re.compile(r"(?<![\w.])\d+(?:,\d{3})*(?:\.\d+)?|(?<![\w.])\.\d+")
 FIELD = r"([-−]?\d+(?:,\d{3})*(?:\.\d+)?%?|[A-Za-z]+)"
 NO_QUANTITY = [
-    r"```python\n(?s:.*?)```",  # a solution, which is run and judged
+    r"`[^`\n]*[(\[][^`\n]*`",  # a call or an index, in a hint
     r"\]\([^)]+\)",  # the address of a link
     r"(?<![\d.,])0\d(?![.,]?\d)|[Ll]esson 1\d\b|\b1\d(?= · | \| \[)",  # a lesson's number
     r"\*\*(?:Exercise|Trap) \d+\.|## Step \d:|(?m:^(?:\*\*)?\d\. )",  # a place in a list
@@ -76,8 +79,20 @@ def phrases(number):
     return found
 
 
+def _text(cell):
+    """A text cell's prose, or the words of the exercise or prediction that a code cell shows."""
+    if cell["cell_type"] == "markdown":
+        return "" if cell["id"].endswith("-remark") else cell["source"]
+    shown = re.search(r'cl\.(check|model_answer|predict)\("([^"]+)"', cell["source"])
+    if shown and shown[1] == "predict":
+        p = cl.predict(shown[2])
+        truth = f"The truth is {p.said(p.right)}." * (not p.choices)
+        return "\n".join([p.question, truth, *sum(p.choices.items(), ()), p.low, p.high, p.outcome])
+    return f"{find(shown[2]).hint}\n{find(shown[2]).remark}" if shown else ""
+
+
 def texts(notebook):
-    return {cell.id: cell.source for cell in notebook["cells"] if cell.cell_type == "markdown"}
+    return {cell["id"]: text for cell in notebook["cells"] if (text := _text(cell))}
 
 
 def _is_algebra(maths):
@@ -116,12 +131,12 @@ def with_probes(notebook, phrases):
     cells, waiting = [], []
     for cell in notebook["cells"]:
         cells.append(cell)
-        if cell["cell_type"] == "code":
-            due, waiting = waiting, []
-        else:
-            held = [(_key(cell["id"], p), p) for p in tied if p.pattern.search(cell["source"])]
-            due = [(key, phrase) for key, phrase in held if not phrase.ahead]
-            waiting += [(key, phrase) for key, phrase in held if phrase.ahead]
+        text = _text(cell)
+        held = [(_key(cell["id"], p), p) for p in tied if p.pattern.search(text)]
+        due = [(key, phrase) for key, phrase in held if not phrase.ahead]
+        if cell["cell_type"] == "code" and "cl.predict(" not in cell["source"]:
+            due, waiting = due + waiting, []
+        waiting += [(key, phrase) for key, phrase in held if phrase.ahead]
         if due:
             cells.append(_probe(due))
     return {**notebook, "cells": cells}

@@ -1,30 +1,29 @@
 """The exercises: a TOML file for each lesson, named like its notebook, with a table for each.
 
-An answer is a number, a fraction or a formula in quotes, a list of those, or `{ pick = "A C" }`
-for letters and names.
+The keys are those of `Exercise`, and there are three kinds of table.
+
+A warm-up has `right`: a number, a fraction or a formula in quotes, a list of those, or
+`{ pick = "A C" }` for letters and names. Each of its `mistakes` has an `answer` and a `hint`.
+
+A function to write has `cases`: Python that sets `cases`. Its `solution` is the right answer. Each
+of its `mistakes` has a `hint`, and a `change` to the solution: pairs of old text and new.
+
+An open question has neither.
 """
 
 import re
 import tomllib
-from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from curvelab.course.exercise import Exercise
+from curvelab.errors import InputError
+
 FOLDER = Path(__file__).parent
-
-
-@dataclass(frozen=True)
-class Exercise:
-    right: Any
-    mistakes: dict[Any, str]  # each likely wrong answer, with its own hint
-    tolerance: str | float = "exact"  # a name in checks.TOLERANCES, or a relative error
-    moral: str = ""  # follows "Right."
-    title: str = ""
-    question: str = ""
-    hint: str = ""
-    solution: str = ""  # Python that sets `answer`
-    remark: str = ""  # follows the solution
 
 
 def _answer(written: Any) -> Any:
@@ -37,19 +36,45 @@ def _answer(written: Any) -> Any:
     return written
 
 
-def _exercise(right: Any, mistakes: list[dict[str, Any]], **others: Any) -> Exercise:
-    hints = {_answer(mistake["answer"]): mistake["hint"] for mistake in mistakes}
-    return Exercise(_answer(right), hints, **others)
+def _last_defined(source: str) -> Any:
+    """Run the course's own code, with the two names that every lesson has."""
+    import curvelab
+
+    names = {"np": np, "cl": curvelab}
+    exec(source, names)
+    return [*names.values()][-1]
+
+
+def _changed(source: str, change: list[str]) -> str:
+    for old, new in zip(change[::2], change[1::2], strict=True):
+        source = source.replace(old, new)
+    return source
+
+
+def _exercise(table: dict[str, Any]) -> Exercise:
+    mistakes, solution = table.get("mistakes", []), table["solution"]
+    if "cases" in table:
+        hints = {_last_defined(_changed(solution, m["change"])): m["hint"] for m in mistakes}
+        read = {"right": _last_defined(solution), "cases": _last_defined(table["cases"])}
+    else:
+        hints = {_answer(mistake["answer"]): mistake["hint"] for mistake in mistakes}
+        read = {"right": _answer(table.get("right"))}
+    fields: dict[str, Any] = table | read | {"mistakes": hints}
+    return Exercise(**fields)
+
+
+@cache
+def _tables(path: Path) -> dict[str, Any]:
+    return tomllib.loads(path.read_text("utf-8"))
 
 
 def of_lesson(lesson: str) -> dict[str, Exercise]:
     """The exercises of a lesson such as "01_what_is_a_fit", by name and in order."""
-    tables = tomllib.loads((FOLDER / f"{lesson}.toml").read_text("utf-8"))
-    return {name: _exercise(**table) for name, table in tables.items()}
+    return {name: _exercise(table) for name, table in _tables(FOLDER / f"{lesson}.toml").items()}
 
 
-EXERCISES = {
-    name: exercise
-    for path in sorted(FOLDER.glob("*.toml"))
-    for name, exercise in of_lesson(path.stem).items()
-}
+def find(name: str) -> Exercise:
+    for tables in map(_tables, sorted(FOLDER.glob("*.toml"))):
+        if name in tables:
+            return _exercise(tables[name])
+    raise InputError(f"There is no exercise {name!r}. Put back the name that the lesson had.")
