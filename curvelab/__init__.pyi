@@ -6,6 +6,7 @@ from .course.checks import predict as predict
 from .course.exercise import Exercise as Exercise
 from .course.practice import practice as practice
 from .course.prediction import Prediction as Prediction
+from .course.verdict import fold as fold
 from .diagnostics import remarks as remarks
 from .errors import FitError as FitError
 from .errors import InputError as InputError

@@ -90,7 +90,7 @@ def test_the_shape_of_a_lesson(number):
         if "cl.predict(" in asked.source:
             outcome = cl.predict(asked.source.split('"')[1]).outcome
             assert outcome not in json.dumps(asked.outputs, ensure_ascii=False)
-            assert "cl.explore." in below.source or not below.get("outputs")
+            assert re.search(r"cl\.(explore|fold)", below.source) or not below.get("outputs")
 
 
 @each_lesson

@@ -36,7 +36,7 @@ function render({ model, el }) {
     const row = add(body, "form");
     const words = add(row, "span", { textContent: "You said " });
     add(words, "strong", { textContent: guess });
-    words.append(". Find out below, and then come back.");
+    words.append(". Now find out, and then come back.");
     add(row, "button", { type: "button", textContent: "What happened?", onclick: () => model.send({ reveal: true }) });
   }
 

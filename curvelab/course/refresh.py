@@ -14,7 +14,6 @@ from curvelab.course import lessons
 from curvelab.course.cells import with_exercises
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
-SPOILER = "spoiler"  # a cell whose saved output would give away the prediction above it
 
 
 def executed(notebook: Any) -> Any:
@@ -34,8 +33,6 @@ def executed(notebook: Any) -> Any:
         ).execute()
     notebook.metadata.language_info = {"name": "python"}
     for cell in notebook.cells:
-        if SPOILER in cell.metadata.get("tags", []):
-            cell.update(outputs=[], execution_count=None)
         for output in cell.get("outputs", []):
             output.get("data", {}).pop(WIDGET, None)
     return notebook

@@ -53,3 +53,13 @@ def folded(summary: str, body: str) -> str:
     return (
         f"<details><summary>{summary}</summary>\n\n{body.strip()}\n\n</details>\n" if body else ""
     )
+
+
+def fold(*lines: object) -> Note:
+    """A result that stays out of sight until it is clicked, so that Run All spoils no guess."""
+    shown = _inert("\n".join(map(str, lines)))
+    return Note(
+        folded(
+            "Guess first, and then open the result", f'<pre class="tex2jax_ignore">{shown}</pre>'
+        )
+    )
