@@ -19,7 +19,11 @@ CHROMIUM = next(
 )
 TOKEN = "curvelab-test"
 FIGURE = ".curvelab-figure"
-TEMPLATE = Path(__file__).parents[1] / "curvelab/demo/template"
+PACKAGE = Path(__file__).parents[1] / "curvelab"
+SHARED_DATA = {
+    "demo/template": "voila/templates/curvelab",
+    "labextension": "labextensions/curvelab",
+}
 OFFLINE = [
     "--LabApp.news_url=None",
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
@@ -34,8 +38,9 @@ def free_port():
 
 
 def private_environment(home):
-    """Keep the user's Jupyter settings out. Serve this checkout's template, not the installed."""
-    shutil.copytree(TEMPLATE, home / "jupyter_path/voila/templates/curvelab", dirs_exist_ok=True)
+    """Keep the user's Jupyter settings out. Serve this checkout's files, not the installed."""
+    for source, place in SHARED_DATA.items():
+        shutil.copytree(PACKAGE / source, home / "jupyter_path" / place, dirs_exist_ok=True)
     names = [
         "JUPYTER_CONFIG_DIR",
         "JUPYTER_DATA_DIR",
@@ -136,6 +141,16 @@ def jupyterlab(browser, home, *flags):
         [*launch, "--expose-app-in-browser", *OFFLINE, *flags], f"{url}/api", home
     ) as process:
         yield Lab(browser, url, folder, process)
+
+
+@contextlib.contextmanager
+def plain_jupyterlab(browser, home):
+    """JupyterLab as Binder starts it: not by our command, and with no notebook trusted."""
+    port = free_port()
+    url = f"http://127.0.0.1:{port}"
+    launch = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", f"--port={port}"]
+    with running([*launch, "--expose-app-in-browser", *OFFLINE], f"{url}/api", home) as process:
+        yield Lab(browser, url, home, process)
 
 
 @contextlib.contextmanager

@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 
 import ipywidgets as widgets
 import traitlets
-from IPython.core.getipython import get_ipython
 from matplotlib.axes import Axes
 
 from curvelab.errors import InputError
@@ -155,11 +154,27 @@ class Explorer(widgets.HBox):
 
     def start(self, update: Update, scenes: Sequence[Scene] = ()) -> "Explorer":
         """`update` returns the text to show, or raises InputError to explain why it cannot."""
+        for scene in scenes:
+            self._check(scene)
         self._update, self.scenes = update, scenes
         self.button("Reset", self.reset)
         self.panel.children += (self._stop,)
         self._redraw()
         return self
+
+    @property
+    def running(self) -> bool:
+        """Whether it has been started, and not closed since."""
+        return self._update is not None
+
+    def _check(self, scene: Scene) -> None:
+        for name in (*scene.setup, *scene.reveal):
+            if name not in self.controls:
+                known = ", ".join(map(repr, self.controls)) or "none"
+                raise InputError(
+                    f"The scene {scene.name!r} sets {name!r}, but no control has that name. "
+                    f"This explorer has {known}."
+                )
 
     def set(self, values: Mapping[str, Any]) -> None:
         """Set controls by name, and draw one frame."""
@@ -277,12 +292,10 @@ def close_all(widget: Any) -> None:
 
 def _replace_earlier_run(explorer: Explorer) -> None:
     """Running a cell again closes the explorers that it made last time, and hands on memories."""
-    kernel = getattr(get_ipython(), "kernel", None)
-    request = kernel.get_parent() if hasattr(kernel, "get_parent") and kernel else {}
-    cell = request.get("metadata", {}).get("cellId") or request.get("content", {}).get("code")
+    cell, run = outputs.running_cell()
     if not cell:
         return
-    run, (last_run, made) = request["header"]["msg_id"], _by_cell.get(cell, ("", []))
+    last_run, made = _by_cell.get(cell, ("", []))
     if run != last_run:
         while made:
             made.pop().close()

@@ -1,0 +1,38 @@
+// Takes over curvelab's outputs in each notebook, and no others. It changes what is shown, never
+// what the notebook holds.
+import { Lesson } from "./lesson.js";
+import { MARK, isOurs, outputClass } from "./output.js";
+
+function addStyles() {
+  const link = document.createElement("link");
+  link.rel = "stylesheet";
+  link.href = new URL("style.css", import.meta.url);
+  document.head.append(link);
+}
+
+export async function makePlugin(load) {
+  const { INotebookTracker } = await load("@jupyterlab/notebook");
+  const Output = outputClass(await load("@lumino/widgets"));
+
+  function adopt(panel) {
+    const lesson = new Lesson(panel, load);
+    const registry = panel.content.rendermime; // this notebook's own copy
+    const usual = registry.preferredMimeType.bind(registry);
+    registry.addFactory({ safe: true, mimeTypes: [MARK], createRenderer: () => new Output(lesson) });
+    // A rank would not do: outputs saved by curvelab's first release have no type of their own.
+    registry.preferredMimeType = (data, safe) => (isOurs(data) ? MARK : usual(data, safe));
+  }
+
+  return {
+    id: "curvelab:outputs",
+    description: "Shows curvelab's explorers as pictures while they are not running.",
+    autoStart: true,
+    optional: [INotebookTracker],
+    activate(_, notebooks) {
+      if (!notebooks) return;
+      addStyles();
+      notebooks.forEach(adopt);
+      notebooks.widgetAdded.connect((_, panel) => adopt(panel));
+    },
+  };
+}
