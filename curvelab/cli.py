@@ -14,7 +14,9 @@ from curvelab.errors import InputError
 USAGE = """\
 usage:
   curvelab [FOLDER] [flags]    copy the lessons to FOLDER (curvelab-lessons), and open JupyterLab
-  curvelab demo [flags]        show the explorers alone, for a projector
+  curvelab update [FOLDER]     put each lesson's newer edition beside the one in FOLDER
+  curvelab demo [FILE] [flags] show the explorers alone, for a projector: the course's,
+                               or those that your own notebook or .py file makes
   curvelab solved [FOLDER]     write the lessons with every exercise solved (curvelab-solved)
   curvelab worksheet [FOLDER] [--students N] [--problems N] [--seed N]
                                write practice sheets and their key (curvelab-worksheet)
@@ -82,6 +84,7 @@ def _lab(args: list[str]) -> None:
     folder = _folder(words)
     _check_flags(flags, [*LabApp.flags, *LabApp.aliases], "JupyterLab")
     _tell(lessons.copy_to(folder), folder)
+    news = _news(folder)
     os.chdir(folder)
     ours = {
         "ServerApp.root_dir": folder,
@@ -94,17 +97,43 @@ def _lab(args: list[str]) -> None:
         defaults.append("--allow-root")
     server = LabApp.initialize_server([*defaults, *flags])
     hide_news(server)
+    if news:  # once the server runs, or its own messages would push this off the screen
+        server.io_loop.add_callback(print, news, flush=True)
     server.start()
+
+
+def _news(folder: Path) -> str:
+    names = "".join(f"  {lesson.name}\n" for lesson in lessons.newer_than(folder))
+    command = f'curvelab update "{folder}"'
+    advice = f"To put each beside your own copy, which stays as it is, run:\n  {command}\n"
+    return f"\nThese lessons have a newer edition:\n{names}{advice}" if names else ""
+
+
+def _update(args: list[str]) -> None:
+    words, flags = split_flags(args, ())
+    if flags:
+        raise InputError(f"`curvelab update` takes only a folder, not {flags[0]}.")
+    folder = _folder(words)
+    if not any((folder / lesson.name).exists() for lesson in lessons.paths()):
+        raise InputError(f"There are no lessons in {folder}. Name the folder that has yours.")
+    written = lessons.update(folder)
+    for path in written:
+        print(f"Wrote {path}")
+    print("Your own copies are as they were." if written else "Every lesson is up to date.")
 
 
 def _demo(args: list[str]) -> None:
     from curvelab.demo.app import DemoApp
+    from curvelab.demo.own import code_of
 
     words, flags = split_flags([arg for arg in args if arg != "--allow-root"], DemoApp.flags)
-    if words:
-        raise InputError(f"The demo takes only flags, not {words[0]}.")
+    if len(words) > 1:
+        raise InputError(f"Give one file, not {len(words)}. Put a name with spaces in quotes.")
     _check_flags(flags, [*DemoApp.flags, *DemoApp.aliases], "Voilà")
-    DemoApp.serve(flags)
+    own = Path(words[0]).expanduser().resolve() if words else None
+    if own:
+        code_of(own)  # a file that cannot be read is refused before a server starts
+    DemoApp.serve(flags, own)
 
 
 def _parser(command: str) -> argparse.ArgumentParser:
@@ -137,4 +166,4 @@ def _tell(copied: list[Path], folder: Path) -> None:
     )
 
 
-COMMANDS = {"demo": _demo, "solved": _solved, "worksheet": _worksheet}
+COMMANDS = {"demo": _demo, "solved": _solved, "update": _update, "worksheet": _worksheet}

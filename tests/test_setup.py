@@ -68,8 +68,8 @@ def test_only_the_lessons_just_copied_are_trusted(tmp_path):
     copied = lessons.copy_to(tmp_path)
     notary = NotebookNotary(data_dir=os.environ["JUPYTER_DATA_DIR"])
     with closing(notary.store):
-        trusted = [p for p in lessons.paths() if notary.check_signature(nbformat.read(p, 4))]
-    assert [p.name for p in trusted] == [p.name for p in copied] and foreign not in copied
+        trusted = [p for p in tmp_path.iterdir() if notary.check_signature(nbformat.read(p, 4))]
+    assert sorted(trusted) == copied and foreign not in copied
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,12 @@ def test_the_folder_is_told_from_the_flags(typed, words, flags):
         ("--no-browser demo", "A command comes first"),
         ("sheets --students 30", "no flag --students"),
         ("my lessons", "Give one folder"),
-        ("demo mine", "only flags"),
+        ("demo mine", "takes a notebook"),
+        ("demo mine.ipynb", "There is no file"),
+        ("demo my talk.ipynb", "Give one file"),
+        ("update", "There are no lessons"),
+        ("update --force", "takes only a folder"),
+        ("updat", "Did you mean `curvelab update`"),
         ("demo --prot 8000", "no flag --prot"),
     ],
 )
@@ -115,6 +120,8 @@ def test_the_command_keeps_the_token_and_loopback(tmp_path):
         str(port),
         *browser.OFFLINE,
     ]
+    (tmp_path / "curvelab-lessons").mkdir()
+    (tmp_path / "curvelab-lessons" / lessons.paths()[-1].name).write_text("an old edition")
     with browser.running(command, f"{url}/api", tmp_path) as process:
         with pytest.raises(urllib.error.HTTPError, match="403"):
             urllib.request.urlopen(f"{url}/api/contents")
@@ -124,7 +131,9 @@ def test_the_command_keeps_the_token_and_loopback(tmp_path):
         assert listening <= {"127.0.0.1", "::1"}
         with urllib.request.urlopen(f"{url}/api/contents?token={browser.TOKEN}") as reply:
             assert len(json.load(reply)["content"]) == 13
-    assert "/lab/tree/00_start_here.ipynb" in (tmp_path / "server.log").read_text()
+    log = (tmp_path / "server.log").read_text()
+    assert "/lab/tree/00_start_here.ipynb" in log
+    assert f"a newer edition:\n  {lessons.paths()[-1].name}\n" in log and "curvelab update" in log
 
 
 def test_the_wheel_works_outside_the_checkout(tmp_path):
@@ -146,6 +155,10 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     assert [Path(line).parent for line in found.splitlines()] == [
         tmp_path / "site/curvelab/notebooks"
     ] * 13
-    assert list(
-        (tmp_path / "site").glob("*.data/data/share/jupyter/voila/templates/curvelab/index.html.j2")
-    )
+    (shared,) = (tmp_path / "site").glob("*.data/data/share/jupyter")
+    for source, place in browser.SHARED_DATA.items():
+        names = [
+            {path.relative_to(folder) for path in folder.rglob("*")}
+            for folder in (browser.PACKAGE / source, shared / place)
+        ]
+        assert names[0] and names[0] == names[1]

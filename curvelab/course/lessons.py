@@ -3,10 +3,31 @@
 import json
 import sqlite3
 from contextlib import closing, suppress
+from hashlib import sha256
+from itertools import count
 from pathlib import Path
+from typing import Any
 
 from curvelab.course.cells import BLANK as BLANK
 from curvelab.course.cells import with_exercises
+
+STAMP = "curvelab_edition"  # in a copy's metadata, where a learner's edits leave it alone
+# The lessons as first released, when copies had no stamp. Nothing is older than these.
+FIRST_EDITIONS = {
+    "884a38837ed71570",
+    "00a5c74badd3416d",
+    "c76840e359302a2a",
+    "4994d6f245ff3c06",
+    "5ec4de8643c41654",
+    "1704b66751612f63",
+    "4c75432614e0d4dd",
+    "e2bfd08aadd8d508",
+    "0e9944f13c3119d3",
+    "c322c6c01caa3202",
+    "1319be643f99ac6c",
+    "7e0ec6fd6cdb6132",
+    "8aa5a916da41f392",
+}
 
 
 def paths() -> list[Path]:
@@ -20,24 +41,61 @@ def paths() -> list[Path]:
 def copy_to(folder: Path, solved: bool = False) -> list[Path]:
     """Copy each lesson that the folder lacks. Returns the new files, which Jupyter trusts."""
     folder.mkdir(parents=True, exist_ok=True)
-    copied = {}
-    for lesson in paths():
-        content = lesson.read_bytes()
-        if solved:
-            notebook = with_exercises(json.loads(content), lesson.stem, solved=True)
-            content = json.dumps(notebook, indent=1).encode()
-        try:
-            with open(folder / lesson.name, "xb") as file:
-                file.write(content)
-        except FileExistsError:
-            continue
-        copied[folder / lesson.name] = content
-    _trust(list(copied.values()))
-    return list(copied)
+    return _write({folder / lesson.name: _stamped(lesson, solved) for lesson in paths()})
+
+
+def newer_than(folder: Path) -> list[Path]:
+    """The lessons that the folder has, but under no name in their present edition."""
+    held = FIRST_EDITIONS | {_edition_of_copy(path) for path in folder.glob("*.ipynb")}
+    copied = [lesson for lesson in paths() if (folder / lesson.name).exists()]
+    return [lesson for lesson in copied if _edition(json.loads(lesson.read_bytes())) not in held]
+
+
+def update(folder: Path) -> list[Path]:
+    """Put each newer edition beside the learner's copy, as NAME_v2 or the next that is free."""
+    contents = {}
+    for lesson in newer_than(folder):
+        names = (folder / f"{lesson.stem}_v{number}.ipynb" for number in count(2))
+        contents[next(path for path in names if not path.exists())] = _stamped(lesson)
+    return _write(contents)
+
+
+def _edition(notebook: dict[str, Any]) -> str:
+    """A digest of what the cells say. Their outputs do not count."""
+    sources = ["".join(cell["source"]) for cell in notebook["cells"]]
+    return sha256(json.dumps(sources).encode()).hexdigest()[:16]
+
+
+def _edition_of_copy(path: Path) -> str | None:
+    """A copy with no stamp, such as one from a clone, can be known only by its cells."""
+    try:
+        notebook = json.loads(path.read_bytes())
+        return str(notebook["metadata"].get(STAMP) or _edition(notebook))
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):  # it is no notebook
+        return None
+
+
+def _stamped(lesson: Path, solved: bool = False) -> bytes:
+    notebook = json.loads(lesson.read_bytes())
+    notebook["metadata"][STAMP] = _edition(notebook)
+    if solved:
+        notebook = with_exercises(notebook, lesson.stem, solved=True)
+    return json.dumps(notebook, indent=1).encode()
+
+
+def _write(contents: dict[Path, bytes]) -> list[Path]:
+    """Write and trust each file that does not exist yet. Returns those."""
+    written = []
+    for path, content in contents.items():
+        with suppress(FileExistsError), open(path, "xb") as file:
+            file.write(content)
+            written.append(path)
+    _trust([contents[path] for path in written])
+    return written
 
 
 def _trust(contents: list[bytes]) -> None:
-    """Jupyter shows an untrusted notebook's widgets as pictures once the page is reloaded.
+    """Jupyter strips the styles from an untrusted notebook's saved outputs.
 
     What is signed is the text that we wrote, never what a file holds.
     """

@@ -1,5 +1,6 @@
 """The lecture-hall page: one explorer at a time, with its scenes. Voilà serves it."""
 
+from collections.abc import Mapping
 from functools import partial
 from importlib import import_module
 from operator import attrgetter
@@ -16,8 +17,11 @@ TITLES = {str(import_module(make.__module__).__doc__): make for make in _MAKERS}
 
 
 class Demo(widgets.VBox):
-    def __init__(self) -> None:
-        self.menu = widgets.Dropdown(options=list(TITLES), tooltip="Explorer")
+    """The course's explorers, or a teacher's `own`, by title."""
+
+    def __init__(self, own: Mapping[str, Explorer] | None = None) -> None:
+        self.menu = widgets.Dropdown(options=list(own or TITLES), tooltip="Explorer")
+        self.menu.layout.display = None if len(self.menu.options) > 1 else "none"
         self.buttons, self.stage = widgets.HBox(), widgets.Box()
         self.words = widgets.Label().add_class("curvelab-question")
         self.reveal = widgets.Button(description="Reveal", button_style="primary")
@@ -25,7 +29,9 @@ class Demo(widgets.VBox):
         super().__init__([bar, self.words, self.stage])
         self.add_class("curvelab-demo")
         self.explorer: Explorer | None = None
-        self.waiting: dict[str, Explorer] = {}  # those that may hold the teacher's own work
+        self.waiting = dict(own or {})  # those that may hold the teacher's own work
+        for explorer in self.waiting.values():
+            explorer.observe(self._announce, "scene")
         self.menu.observe(self._open, "value")
         self.reveal.on_click(self._reveal)
         self._open()
@@ -43,7 +49,7 @@ class Demo(widgets.VBox):
         self.stage.children = [self.explorer] if self.explorer else []
         for button in old_buttons:
             close_all(button)
-        if old and old.memory:
+        if old and old in self.waiting.values():
             old.scene = None
         elif old:
             old.close()
@@ -64,7 +70,8 @@ class Demo(widgets.VBox):
         """An explorer ends its scene when the scene's words no longer fit what it shows."""
         if self.explorer:
             scene = self.explorer.scene
-            self.words.value = scene.question if scene else "Play freely, or choose a scene above."
+            free = "Play freely, or choose a scene above." if self.explorer.scenes else ""
+            self.words.value = scene.question if scene else free
             self.reveal.disabled = scene is None
 
     def _set_up(self, scene: Scene, _: Any) -> None:

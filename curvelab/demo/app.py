@@ -1,12 +1,14 @@
 """The demo's server: Voilà, guarded as JupyterLab is."""
 
 import html
+import tempfile
 import threading
 import webbrowser
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
+import nbformat
 from jupyter_server.serverapp import ServerApp
 from traitlets.config import Config
 from voila.app import Voila
@@ -26,8 +28,15 @@ DEFAULTS = {
 
 class DemoApp(Voila):
     @classmethod
-    def serve(cls, flags: list[str]) -> None:
-        cls.launch_instance([str(PAGE), *flags], config=Config(DEFAULTS))
+    def serve(cls, flags: list[str], own: Path | None = None) -> None:
+        """The page stands in a folder of its own, since Voilà serves pictures from beside it."""
+        page = nbformat.read(PAGE, as_version=4)
+        if own:
+            page.metadata.title = own.stem
+            page.cells[0].source = f"from curvelab.demo.own import show\n\nshow({str(own)!r})"
+        with tempfile.TemporaryDirectory() as folder:
+            nbformat.write(page, path := Path(folder, PAGE.name))
+            cls.launch_instance([str(path), *flags], config=Config(DEFAULTS))
 
     def init_settings(self) -> dict[str, Any]:
         """Voilà answers to any Host. Take Jupyter's rule, and its settings for that rule."""
