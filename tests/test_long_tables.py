@@ -30,6 +30,10 @@ FORMS = {
     "units": text("{x}s,{y} V"),
     "labels": text("{x},{y},run {n}", head="x,y,run"),
     "stamps": text("10:00:00.5 -> {x},{y}"),
+    "named readings": text("x: {x} s, y: {y} V", head="Ready"),
+    "stamped readings": text("10:00:00.5 -> x={x} y={y} state=on", head="Ready"),
+    "a reading a line": text("x = {x}\ny = {y}", head="Ready"),
+    "an empty column": text("{x},,{y}", head="x,,y"),
     "a comment": text(middle="# 1,2"),
     "an empty line": text(middle=""),
     "an empty row": text(middle=","),
@@ -54,6 +58,26 @@ def test_an_odd_row_is_asked_about_by_its_number(middle):
 def test_a_gap(cell):
     table = read(text(middle=f"1,{cell}"), missing=["-999", "lost"])
     np.testing.assert_equal(table["y"].to_numpy(), np.insert(Y, MIDDLE, np.nan))
+
+
+@pytest.mark.parametrize("middle", ["1s,2 mV", "1s,2", "1V,2 s", "1s,2 V,3 V"])
+def test_a_cell_in_another_unit_is_asked_about(middle):
+    with pytest.raises(Question, match=f"Row {MIDDLE + 2},"):
+        read(text("{x}s,{y} V", middle))
+
+
+@pytest.mark.parametrize("cell", ["", "n/a"])
+def test_a_gap_needs_no_unit(cell):
+    table = read(text("{x}s,{y} V", f"1s,{cell}"))
+    np.testing.assert_equal(table["y"].to_numpy(), np.insert(Y, MIDDLE, np.nan))
+    assert table.attrs["units"] == {"x": "s", "y": "V"}
+
+
+@pytest.mark.parametrize("middle", ["x:1,z:3,y:2", "x:1,y:2,z:3,extra:4"])
+def test_readings_follow_their_names(middle):
+    table = read(text("x:{x},y:{y},z:{n}", middle, head="Ready"))
+    assert table.loc[MIDDLE, ["x", "y", "z"]].tolist() == [1, 2, 3]
+    assert table["y"].drop(MIDDLE).tolist() == Y.tolist()
 
 
 def test_a_comment_column_that_most_rows_do_not_reach():

@@ -89,6 +89,7 @@ FORMS = {
     "no header, aligned": ALIGNED,
     "units": "x,y\ns,m/s²\n" + DATA,
     "units in brackets": "x,y\n[furlong],(°C)\n" + DATA,
+    "units below an empty row": "x,y\n\ns,mV\n" + DATA,
     "one unit": "x,y\n,mV\n" + DATA,
     "empty rows": "\n" + CLEAN.replace("3,", "\n,\n  \n3,") + ",\n\n",
     "trailing separators": CLEAN.replace("\n", ",,\n"),

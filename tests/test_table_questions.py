@@ -145,6 +145,21 @@ def test_one_choice_covers_a_columns_strays_and_keeps_earlier_answers():
     assert pickle.loads(pickle.dumps(question)).choices == question.choices
 
 
+@pytest.mark.parametrize("above", ["", "Rate,100\nOperator,Ann\n"])
+@pytest.mark.parametrize("gap", ["", "\n", ",,\n"])
+def test_an_empty_row_does_not_make_units_the_names(above, gap):
+    text = f"{above}t,haze,U\n{gap}s,NTU,V\n1,2.5,3\n2,3.5,7\n"
+    table = read(text, **ask(text).choices["Names, then units"])
+    assert table.attrs["units"] == {"t": "s", "haze": "NTU", "U": "V"}
+
+
+def test_numbers_above_an_empty_row_and_units_may_be_names_or_a_setting():
+    text = "x-axis,3\n\nsecond,Volt\n0.5,2.5\n1.5,3.5\n"
+    choices = ask(text).choices
+    assert list(read(text, **choices["Names, then units"])) == ["x-axis", "3"]
+    assert list(read(text, **choices["Names in row 3"])) == ["second", "Volt"]
+
+
 def test_a_doubt_about_the_layout_names_no_column():
     assert ask("1,5\n2,7\n").column is None
 

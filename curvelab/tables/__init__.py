@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
 
 import pandas as pd
 
 from curvelab.errors import InputError
 from curvelab.tables.bulk import text_rows
-from curvelab.tables.columns import Column, read_labels, read_numbers
-from curvelab.tables.gathering import gather, shortened
+from curvelab.tables.columns import read_labels, read_numbers
+from curvelab.tables.gathering import gather
 from curvelab.tables.layout import check_widths, find_table
 from curvelab.tables.options import Options
 from curvelab.tables.question import Question
@@ -68,15 +69,16 @@ def read_table(
 
     table = find_table(all_rows, options, separator)
     columns = gather(table, blocks, options)
-    del blocks  # as large as the table
     if count := count_summaries(table.data, columns, options):
         del table.data[-count:]
-        columns = shortened(columns, count)
+        columns = gather(table, blocks, options)
     check_widths(table, options, separator)
     if unknown := set(options.labels) - set(names := [column.name for column in columns]):
         raise InputError(f"labels names {min(unknown)!r}; the columns are {names}.")
 
-    result = pd.DataFrame({c.name: _read(c, separator) for c in columns}, copy=False)
+    readers = {"date": read_dates, "time": read_times, "label": read_labels}
+    as_numbers = partial(read_numbers, separator=separator)
+    result = pd.DataFrame({c.name: readers.get(c.kind, as_numbers)(c) for c in columns}, copy=False)
     stated = (re.sub(r"^[(\[](.*)[)\]]$|^[-–]$", r"\1", table.units.cell(p)) for p in table.places)
     found = {column.name: column.unit or unit for column, unit in zip(columns, stated)}
     used = {row.number for row in (table.names, table.units, *table.data)}
@@ -85,9 +87,3 @@ def read_table(
         "skipped": [row.text for row in all_rows if row.number not in used] + table.aside,
     }
     return result
-
-
-def _read(column: Column, separator: str) -> pd.Series:
-    if column.kind == "number":
-        return pd.Series(read_numbers(column, separator), copy=False)
-    return {"date": read_dates, "time": read_times, "label": read_labels}[column.kind](column)

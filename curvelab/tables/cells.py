@@ -82,10 +82,11 @@ class Row(NamedTuple):
         return self.cells[place] if place < len(self.cells) else ""
 
 
+Record = tuple[int, list[str], str]  # a row's number, cells and text
 NO_ROW = Row(0, [], "", "", False)
 
 
-def filled_rows(records: Iterable[tuple[int, list[str], str]]) -> Iterator[Row]:
+def filled_rows(records: Iterable[Record]) -> Iterator[Row]:
     apart = False
     for number, cells, text in records:
         if any(cells):

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NoReturn
 
@@ -22,44 +21,43 @@ TO_PYTHON = {
 }
 
 
-@dataclass
 class Column:
-    """`cells` holds texts by position. `values` holds the rest, which pandas read as numbers."""
+    """The `parts` are indexed by row number. Each holds texts, or numbers that pandas has read.
 
-    name: str
-    cells: pd.Series
-    values: np.ndarray
-    rows: np.ndarray  # each position's row number
-    options: Options
-    is_named: bool
+    Each distinct text is judged and converted once, and `spread` takes the results to the rows.
+    """
 
-    def __post_init__(self) -> None:
-        name, cells, options = self.name, self.cells, self.options
+    def __init__(
+        self, name: str, parts: list[pd.Series], rows: np.ndarray, options: Options, is_named: bool
+    ) -> None:
+        self.name, self.rows, self.options, self.is_named = name, rows, options, is_named
+        self.blocks = [part for part in parts if part.dtype != object]
+        self.cells = pd.concat(p for p in parts if p.dtype == object).sort_index(kind="stable")
+        self.codes, distinct = pd.factorize(self.cells.to_numpy())
+        self.distinct = np.array([t if type(t) is Stored else t.strip() for t in distinct], object)
         self.blanks = options.gaps(name) | {""}
-        is_gap = cells.isin(GAPS | self.blanks)
-        self.filled = cells[~is_gap] if is_gap.any() else cells
-        self.texts = self.filled.to_numpy()
+        self.is_filled = ~pd.Series(self.distinct, dtype=object).isin(GAPS | self.blanks).to_numpy()
+        self.texts = self.distinct[self.is_filled]
 
-        sample = dict.fromkeys(self.texts[:: len(self.texts) // JUDGED_TEXTS + 1])
+        sample = self.texts[:: len(self.texts) // JUDGED_TEXTS + 1]
         units = Counter(match[1] for text in sample if (match := SUFFIX.fullmatch(text)))
         self.unit = next((unit for unit, n in units.items() if n > len(sample) / 2), "")
         kinds = Counter(_kind(text.removesuffix(self.unit).strip()) for text in sample)
-        kinds["number"] += len(self.values) - len(cells)
-        is_label = name in options.labels or kinds["label"] > kinds.total() / 2
+        is_label = name in options.labels or kinds["label"] > len(sample) / 2
         self.kind = "label" if is_label else max(("number", "date", "time"), key=kinds.__getitem__)
+        if self.blocks:  # whose unit is already off, so that any other must be a stray
+            self.kind, self.unit = "number", self.blocks[0].attrs["units"][self.blocks[0].name]
         self.mark = options.decimal or ""
         if self.kind != "number":
             self.unit = ""
-            return
-        self.codes, self.texts = pd.factorize(self.texts)  # so that each is parsed once
-        marked = [t for t in self.texts if ("." in t or "," in t) and not isinstance(t, Stored)]
-        marked = marked[:: len(marked) // JUDGED_TEXTS + 1]
-        points, commas = (len([*filter(self.form(mark).fullmatch, marked)]) for mark in ".,")
-        if not self.mark and points != commas:
-            self.mark = "." if points > commas else ","
+        elif not self.mark:
+            marked = [t for t in self.texts if ("." in t or "," in t) and type(t) is not Stored]
+            marked = marked[:: len(marked) // JUDGED_TEXTS + 1]
+            points, commas = (len([*filter(self.form(NUMBER[m]).fullmatch, marked)]) for m in ".,")
+            self.mark = "." if points > commas else "," if commas > points else ""
 
-    def form(self, mark: str) -> re.Pattern[str]:
-        return re.compile(rf"{NUMBER[mark]}\s?{re.escape(self.unit)}")
+    def form(self, number: str) -> re.Pattern[str]:
+        return re.compile(rf"{number}\s?{re.escape(self.unit)}")
 
     def plain(self, text: str) -> str:
         """A number's text as Python writes it."""
@@ -67,7 +65,7 @@ class Column:
         return text.removesuffix(self.unit).translate(TO_PYTHON[mark])
 
     def row_of(self, text: str) -> int:
-        return self.rows[self.cells.index[self.cells == text][0]]
+        return int(self.cells.index[(self.distinct == text)[self.codes]][0])
 
     def ask(self, row: int, doubt: str, choices: Choices) -> NoReturn:
         raise Question(f"Row {row}, column {show(self.name)}: {doubt}.", choices, self.name)
@@ -76,7 +74,7 @@ class Column:
         """Ask what to do with the texts that are marked as strays."""
         if not (strays := [*dict.fromkeys(map(str, self.texts[is_stray]))]):
             return
-        row, choices = int(self.row_of(strays[0])), Choices()
+        row, choices = self.row_of(strays[0]), Choices()
         if len(strays) <= MOST_STRAYS:
             # A value is a stray only here: in another column it may be a true reading.
             gaps = [(self.name, text) if kind(text) in "nd" else text for text in strays]
@@ -88,31 +86,31 @@ class Column:
         others = ", nor are some later cells" if len(strays) > 1 else ""
         self.ask(row, f"{show(strays[0])} is not {expected}{others}", choices)
 
-    def spread(self, values: np.ndarray) -> pd.Series:
-        """From a value for each text to a value for each row."""
-        return pd.Series(values, self.filled.index).reindex(range(len(self.rows)))
+    def spread(self, values: np.ndarray) -> np.ndarray:
+        """From a value for each text to a value for each row. None is NaN, or NaT."""
+        by_code = np.full(len(self.distinct), None, values.dtype)
+        by_code[self.is_filled] = values
+        by_row = np.full(len(self.rows), None, values.dtype)
+        by_row[self.rows.searchsorted(self.cells.index.to_numpy(np.int32))] = by_code[self.codes]
+        for block in self.blocks:
+            start = self.rows.searchsorted(np.int32(block.index[0]))
+            by_row[start : start + len(block)] = block
+        return by_row
 
     @cached_property
     def parsed(self) -> np.ndarray:
-        """Each distinct text as a number, or NaN."""
-        matches = self.form(self.mark or ".").fullmatch
-        is_stored = np.array([isinstance(text, Stored) for text in self.texts], bool)
-        fits = np.array([*map(bool, map(matches, self.texts))], bool) & ~is_stored
-        joined = "\0".join([*self.texts[fits], ""]).replace(self.unit + "\0", "\0")  # for speed
-        values = np.full(len(self.texts), np.nan)
-        values[fits] = [*map(float, self.plain(joined).split("\0")[:-1])]
-        values[is_stored] = np.nan if self.unit else self.texts[is_stored]
-        return values
+        """Each text as a number, or NaN."""
+        matches = self.form(NUMBER[self.mark or "."]).fullmatch
+        fit = (not self.unit if type(text) is Stored else matches(text) for text in self.texts)
+        return np.array([float(self.plain(t)) if f else np.nan for t, f in zip(self.texts, fit)])
 
-    @cached_property
     def numbers(self) -> np.ndarray:
         """Each row's number, with NaN for a gap or a stray."""
-        self.values[self.filled.index] = self.parsed[self.codes]
-        form = self.form(self.mark or ".")
+        values, form = self.spread(self.parsed), self.form(NUMBER[self.mark or "."])
         gaps = [float(self.plain(gap)) for gap in self.blanks if form.fullmatch(gap)]
         gaps += [gap for gap in self.options.missing if isinstance(gap, int | float)]
-        self.values[np.isin(self.values, gaps)] = np.nan
-        return self.values
+        values[np.isin(values, gaps)] = np.nan
+        return values
 
 
 def _kind(text: str) -> str:
@@ -123,14 +121,13 @@ def _kind(text: str) -> str:
 
 
 def read_labels(column: Column) -> pd.Series:
-    codes, texts = pd.factorize(column.cells.to_numpy())
-    labels = pd.Series([np.nan if text in column.blanks else str(text) for text in texts])
-    return pd.Series(labels.array.take(codes))
+    labels = pd.Series([np.nan if t in column.blanks else str(t) for t in column.distinct])
+    return pd.Series(labels.array.take(column.codes))
 
 
 def read_numbers(column: Column, separator: str) -> np.ndarray:
-    if not column.cells.any() and len(column.cells) == len(column.rows):
-        return column.values.astype(object)  # nothing to offer for a fit
+    if not column.cells.any() and not column.blocks:
+        return column.numbers().astype(object)  # nothing to offer for a fit
     if not column.mark:
         _check_marks(column, separator)
     expected = f"a number in {column.unit}" if column.unit else "a number"
@@ -139,7 +136,7 @@ def read_numbers(column: Column, separator: str) -> np.ndarray:
         expected += f" with the decimal mark {column.mark or '.'!r}"
     column.check(strays, expected)
     column.check(np.isinf(column.parsed), "a finite number")
-    return column.numbers
+    return column.numbers()
 
 
 def _check_marks(column: Column, separator: str) -> None:
@@ -147,7 +144,9 @@ def _check_marks(column: Column, separator: str) -> None:
     texts = [text for text in column.texts[~np.isnan(column.parsed)] if type(text) is not Stored]
     has_bare = separator != "," and any(map(re.compile(r"-?\d{2,3}").fullmatch, texts))
     suspect = re.compile(r"\d[.,]" if separator == ";" or has_bare else r"\d,")
-    if text := next(filter(column.form(",").fullmatch, filter(suspect.search, texts)), None):
+    if text := next(
+        filter(column.form(NUMBER[","]).fullmatch, filter(suspect.search, texts)), None
+    ):
         point, comma = (text.translate(TO_PYTHON[mark]) for mark in ".,")
         choices = {"Decimal point": {"decimal": "."}, "Decimal comma": {"decimal": ","}}
         column.ask(column.row_of(text), f"{show(text)} could be {point} or {comma}", choices)

@@ -50,8 +50,9 @@ def _is_title(row: Row, shape: Shape) -> bool:
 
 
 def _is_in_settings(rows: list[Row]) -> bool:
-    """Whether the last row lies right below a name and its value."""
-    return len(rows) > 1 and not rows[-1].apart and len(rows[-2].filled) > 1
+    """Whether the last row lies right below a name and its values, and is no wider."""
+    widths = [len(row.filled) for row in rows[-2:]]
+    return len(rows) > 1 and not rows[-1].apart and widths[0] >= max(2, widths[1])
 
 
 def _in_comments(above: list[Row], shape: Shape) -> tuple[Row, Row]:
@@ -84,37 +85,38 @@ def _choose(body: list[Row], first: Row, shape: Shape, options: Options) -> tupl
     for units in [*filter(is_units, heads[:2]), *likely]:
         earlier = body[: body.index(units)]
         if earlier and len(earlier[-1].filled) >= max(len(units.filled), len(shape.places)):
-            is_cut_off = _is_in_settings(earlier) or (units.apart and not first.apart)
-            if shape.is_spanned_by(earlier[-1]) or not (is_cut_off or shape.is_prose(earlier[-1])):
-                return earlier[-1], units
-    if options.header is None:
-        _check_rival(body[: body.index(lower)], lower, first, shape)
+            upper = earlier[-1]
+            if shape.is_spanned_by(upper):
+                return upper, units
+            if not (_is_in_settings(earlier) or shape.is_prose(upper)):
+                if units.apart and options.header is None:  # numbered names, or a lone setting
+                    _ask_which(upper, units, True)
+                return upper, units
+    earlier = body[: body.index(lower)]
+    upper = next(filter(shape.is_spanned_by, reversed(earlier)), NO_ROW)
+    is_title = len(upper.filled) == 1 and lower.apart and not first.apart
+    if options.header is None and not is_title and _is_rival(upper, lower, earlier, shape):
+        _ask_which(upper, lower, upper is earlier[-1])
     return lower, NO_ROW
 
 
-def _check_rival(earlier: list[Row], lower: Row, first: Row, shape: Shape) -> None:
-    """Ask if higher words would do as well, making the lower ones units or data gone wrong."""
-    upper = next(filter(shape.is_spanned_by, reversed(earlier)), NO_ROW)
+def _is_rival(upper: Row, lower: Row, earlier: list[Row], shape: Shape) -> bool:
+    """Whether higher words would do as well, making the lower ones units or data gone wrong."""
     if upper is NO_ROW or (earlier[-1] is not upper and shape.role(earlier[-1]) != "data"):
-        return
-    if (
-        (lower.apart and not first.apart)
-        or (shape.places[0] == 0 and _is_in_settings(earlier) and shape.is_named_by(lower))
-        or shape.is_prose(upper)
-        or not shape.is_named_by(upper)
-        or len(upper.filled) < len(lower.filled)
-        or len(upper.cells) > len(lower.cells) == shape.width
-        or NAME_WITH_UNIT.search(lower.text)
-    ):
-        return
+        return False
+    is_setting = shape.places[0] == 0 and _is_in_settings(earlier) and shape.is_named_by(lower)
+    is_wider = len(upper.cells) > len(lower.cells) == shape.width
+    if is_setting or is_wider or shape.is_prose(upper) or NAME_WITH_UNIT.search(lower.text):
+        return False
+    return shape.is_named_by(upper) and len(upper.filled) >= len(lower.filled)
+
+
+def _ask_which(upper: Row, lower: Row, is_next: bool) -> None:
     choices = {f"Names in row {row.number}": {"header": row.number} for row in (upper, lower)}
-    if earlier[-1] is upper:
+    if is_next:
         choices["Names, then units"] = {"header": upper.number, "units": lower.number}
-    raise Question(
-        f"Row {upper.number}, {show(upper.text)}, and row {lower.number}, {show(lower.text)}, "
-        "could each hold the column names.",
-        choices,
-    )
+    rows = f"Row {upper.number}, {show(upper.text)}, and row {lower.number}, {show(lower.text)},"
+    raise Question(f"{rows} could each hold the column names.", choices)
 
 
 def _opens_with_names(data: list[Row], shape: Shape, options: Options) -> bool:

@@ -3,7 +3,9 @@
 import re
 from collections import Counter
 
-from curvelab.tables.cells import ANY_NUMBER, MOMENT, UNIT, Row, filled_rows, likely_data
+from curvelab.tables.cells import ANY_NUMBER, MOMENT, UNIT, Record, likely_data
+
+Key = tuple[str, int]  # a name, and how often it came before in its row
 
 _NAME = r"[^\W\d](?:(?!\s\d+:\d\d)[^:=,;\t|]){0,40}?"
 _VALUE = rf"(?:{MOMENT}|{ANY_NUMBER}(?: ?{UNIT}(?!\s*[:=]))?)(?![^\s,;|\]])"
@@ -19,23 +21,34 @@ def has_named_readings(head: list[str]) -> bool:
     return sum(n for n in names.values() if n > 1) > len(sample) / 2 and not has_bare_rows
 
 
-def reading_rows(lines: list[str]) -> list[Row]:
-    """A row ends when its line's first name comes again, so it may span several lines."""
-    found = [READING.findall(line) for line in lines]
-    leads = [next((name for name, _, _ in readings if name), "") for readings in found]
-    counts = Counter(filter(None, leads))
-    records: dict[int, dict[tuple[str, int], str]] = {}
-    record: dict[tuple[str, int], str] = {}  # by name, and by how often the name came before
-    notes = []
-    for number, (line, lead, readings) in enumerate(zip(lines, leads, found), 1):
-        if counts[lead] < 2:
-            notes.append((number, [line.strip()], "# " + line.strip()))
-            continue
-        if not record or (lead, 0) in record:
-            record = records[number] = {}
-        for name, value, unnamed in readings:
-            record[name, [earlier for earlier, _ in record].count(name)] = value or unnamed
-    keys = dict.fromkeys(key for row in records.values() for key in row)
-    rows = [(0, [name for name, _ in keys], "")]
-    rows += [(n, [row.get(key, "") for key in keys], lines[n - 1]) for n, row in records.items()]
-    return [*filled_rows(sorted(rows + notes))]
+class Readings:
+    """Splits lines as a Splitter does, with a column for each name."""
+
+    separator = "\t"
+
+    def __init__(self, head: list[str]) -> None:
+        self.keys: dict[Key, None] = {}
+        self.leads: set[str] = set()  # the names that open more than one line
+        self.records(head, 1)
+
+    def names(self) -> Record:
+        return 0, [name for name, _ in self.keys], ""
+
+    def records(self, lines: list[str], first: int) -> list[Record]:
+        """A row ends when its line's first name comes again, so it may span several lines."""
+        found = [READING.findall(line) for line in lines]
+        leads = [next((name for name, _, _ in readings if name), "") for readings in found]
+        self.leads |= {lead for lead, count in Counter(leads).items() if lead and count > 1}
+        rows: dict[int, dict[Key, str]] = {}
+        row, notes = dict[Key, str](), []
+        for number, (line, lead, readings) in enumerate(zip(lines, leads, found), first):
+            if lead not in self.leads:
+                notes.append((number, [line.strip()], "# " + line.strip()))
+                continue
+            if not row or (lead, 0) in row:
+                row = rows[number] = {}
+            for name, value, unnamed in readings:
+                row[name, [earlier for earlier, _ in row].count(name)] = value or unnamed
+            self.keys |= dict.fromkeys(row)
+        cells = {n: [row.get(key, "") for key in self.keys] for n, row in rows.items()}
+        return sorted(notes + [(n, cells[n], lines[n - first].strip()) for n in rows])

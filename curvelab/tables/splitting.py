@@ -7,8 +7,6 @@ separator is chosen here by which one turns the most text into values.
 import csv
 import re
 from collections.abc import Iterator
-from functools import partial
-from itertools import filterfalse
 from statistics import mode
 
 from curvelab.errors import InputError
@@ -17,6 +15,7 @@ from curvelab.tables.cells import (
     NUMBER,
     OPENS_WITH_NUMBER,
     UNIT,
+    Record,
     is_value,
     likely_data,
     show,
@@ -42,17 +41,15 @@ class Splitter:
         lines = [STAMP.sub("", line).strip(" \n") for line in head if line.strip()]
         sample = likely_data(lines) or [""]
         above = lines[: lines.index(sample[0])] if sample[0] else []
-        titles = [*filterfalse(OPENS_WITH_NUMBER.match, above)]
+        titles = [line for line in above if not OPENS_WITH_NUMBER.match(line)]
         self.separator = separator or _separator(sample, titles[-3:], decimal)
         self.stamped = any(map(STAMP.match, head))
         self.ways = sorted(SPACED, key=lambda way: -_evenness(way, sample, titles[-1:]))
-        split = (
-            self.ways[0].findall if self.separator == " " else partial(_split, mark=self.separator)
-        )
-        self.width = mode(len(split(line)) for line in sample)
+        spaced = self.separator == " "
+        rows = (self.ways[0].findall(s) if spaced else _split(s, self.separator) for s in sample)
+        self.width = mode(map(len, rows))
 
-    def records(self, lines: list[str], first: int) -> Iterator[tuple[int, list[str], str]]:
-        """Each row's number, cells and text."""
+    def records(self, lines: list[str], first: int) -> Iterator[Record]:
         # A quotation mark in a comment must not open a cell.
         bare = [line.replace('"', "") if line[:2] == "# " else line for line in lines]
         bare = [STAMP.sub("", line) for line in bare] if self.stamped else bare
@@ -71,11 +68,8 @@ class Splitter:
                 if reader.line_num > done + 1 or (cells and cells[-1].endswith("\n")):
                     # Unless strict, the reader lets an unclosed quote swallow the rows below it.
                     next(csv.reader(lines[done : reader.line_num], reader.dialect, strict=True))
-                is_unsplit = len(cells) == 1 < self.width
-                yield (
-                    done,
-                    self._otherwise(cells[0].strip()) if is_unsplit else [*map(str.strip, cells)],
-                )
+                cells = [*map(str.strip, cells)]
+                yield done, self._otherwise(cells[0]) if len(cells) == 1 < self.width else cells
                 done = reader.line_num
         except csv.Error as error:
             problem = "has an unclosed quotation mark or an overlong cell. Fix that row."
@@ -83,12 +77,11 @@ class Splitter:
 
     def _otherwise(self, text: str) -> list[str]:
         """A line typed by hand may have a separator of its own."""
+        if self.separator != "," and is_value(text):
+            return [text]
         marks = "\t;, " if is_value(text.split(" ")[0]) else "\t;" if ", " in text else "\t;,"
         tries = (_split(text, mark) for mark in marks if mark != self.separator)
-        is_one_number = self.separator != "," and is_value(text)
-        return next(
-            (cells for cells in tries if len(cells) == self.width and not is_one_number), [text]
-        )
+        return next((cells for cells in tries if len(cells) == self.width), [text])
 
     def _spaced(self, line: str) -> list[str]:
         """Split in the first way that gives the table's width. Names may follow a lead-in."""

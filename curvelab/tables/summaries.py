@@ -75,7 +75,8 @@ def _luck(row: Row, columns: list[Column], count: int, back: int) -> float:
     chances: dict[str, float] = {}
     all_match = True
     for column in columns:
-        value, above = column.numbers[-back], column.numbers[:-count]
+        above = column.numbers()
+        value, above = above[-back], above[:-count]
         if not np.isfinite(value) or len(above := above[np.isfinite(above)]) < 2:
             continue
         written = Decimal(column.plain(column.cells.iloc[-back]))

@@ -25,7 +25,7 @@ def read_times(column: Column) -> pd.Series:
     """Times of day and durations, in seconds."""
     wrap, column.unit = column.options.wrap, "s"
     seconds, *_ = _take_apart(column, TIME)
-    times = column.spread(seconds)
+    times = pd.Series(column.spread(seconds))
     falls = times.ffill().diff() <= -HOUR  # less is a clock being set, or rows out of order
     if wrap is None and falls.any() and times.max() < 24 * HOUR:
         choices: Choices = {"It passes midnight": {"wrap": 24}, "Keep as written": {"wrap": 0}}
@@ -35,7 +35,7 @@ def read_times(column: Column) -> pd.Series:
     return times + (wrap or 0) * HOUR * falls.cumsum()
 
 
-def read_dates(column: Column) -> pd.Series:
+def read_dates(column: Column) -> np.ndarray:
     seconds, zoned, codes, days = _take_apart(column, DATE)
     column.check(~zoned & zoned.any(), "a date with a time zone")
     column.unit = "UTC" if zoned.any() else ""
