@@ -80,6 +80,10 @@ def test_readings_follow_their_names(middle):
     assert table["y"].drop(MIDDLE).tolist() == Y.tolist()
 
 
+def test_one_column_with_a_unit():
+    assert read(text("{x} cm", head="x"))["x"].tolist() == X.tolist()
+
+
 def test_a_comment_column_that_most_rows_do_not_reach():
     table = read(text(middle="1,2,knocked", head="x,y,note"))
     assert table["note"].dropna().to_dict() == {MIDDLE: "knocked"}

@@ -88,6 +88,7 @@ class BlockReader:
             and all(places and place not in places for places in labelled)
         }
         self.wording = wording(lines, self.units, splitter.separator)
+        self.units = {p: unit for p, unit in self.units.items() if self.wording or not unit}
         self.separator, self.options = "\t" if self.wording else splitter.separator, options
         gaps = ["", *GAPS, *(gap for gap in options.gaps("") if not is_value(gap))]
         self.settings: dict[str, Any] = EXACT | {
@@ -159,7 +160,7 @@ def wording(
     for place, (words, cells) in enumerate(zip(others, zip(*lines.values()))):
         breaks = "".join(set(" \t,;|") - set("".join(cells)))
         pattern += rf"(?>(?:([^\n{breaks}]*){re.escape(units.get(place, ''))}|{gap}|){words})"
-    return re.compile(pattern + r"[ \t]*$")
+    return re.compile(pattern + r"[ \t]*\n")
 
 
 def _is_gap(cells: np.ndarray) -> np.ndarray:
