@@ -12,8 +12,7 @@ from nbclient import NotebookClient
 
 from curvelab.course import lessons
 from curvelab.course.cells import with_exercises
-
-WIDGET = "application/vnd.jupyter.widget-view+json"
+from curvelab.pictures.outputs import at_rest
 
 
 def executed(notebook: Any) -> Any:
@@ -34,7 +33,8 @@ def executed(notebook: Any) -> Any:
     notebook.metadata.language_info = {"name": "python"}
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
-            output.get("data", {}).pop(WIDGET, None)
+            if "data" in output:
+                output.data = at_rest(output.data)
     return notebook
 
 
