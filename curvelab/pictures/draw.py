@@ -19,6 +19,7 @@ from curvelab.arrays import Array
 BLUE, RED, GREEN, PURPLE, ORANGE = "#0072B2", "#D1360E", "#009E73", "#B0509B", "#E69F00"
 GREY, INK = "#777777", "#222222"
 CURVES = [(RED, "-"), (GREEN, "--"), (PURPLE, "-."), (ORANGE, (0, (1, 1))), (INK, (0, (6, 2)))]
+SCENERY = "scenery"  # as an artist's `gid`: it may run off a live figure's axes with no mark
 
 
 class Picture(Figure):
@@ -142,3 +143,9 @@ def padded(values: Any, margin: float = 0.06) -> tuple[float, float]:
     low, high = np.nanmin(values), np.nanmax(values)
     room = margin * ((high - low) or abs(high) or 1)
     return low - room, high + room
+
+
+def notches(ax: Axes) -> list[float]:
+    """Round steps in x and y for dragging a point: at least a hundred of each span the axes."""
+    spans = np.ptp([ax.get_xlim(), ax.get_ylim()], axis=1)
+    return [10.0 ** int(power) for power in np.floor(np.log10(spans)) - 2]

@@ -1,12 +1,13 @@
 """The live figure: matplotlib draws, and only what moves is sent again.
 
 Artists with `animated=True` move. All the rest is the background, which is drawn again only
-when matplotlib marks it stale.
+when matplotlib marks it stale. Whatever runs off its axes gets an arrowhead at the edge.
 """
 
 import itertools
 import json
 from collections.abc import Callable, Sequence
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from curvelab.pictures import draw
+from curvelab.pictures import draw, edges
 from curvelab.pictures.shapes import Shape, ShapeRenderer
 
 HERE = Path(__file__).parent
@@ -38,6 +39,16 @@ class Handles(traitlets.HasTraits):
     @traitlets.validate("value")
     def _as_rows(self, proposal: Any) -> Any:
         return np.array(proposal["value"], dtype=float).reshape(-1, 2)
+
+    def stand_in(self) -> Artist:
+        """Dots for a still picture. Like the page's handles, they go no further than the edge."""
+        x, y = (
+            values.clip(*sorted(limits))
+            for values, limits in zip(self.value.T, (self.ax.get_xlim(), self.ax.get_ylim()))
+        )
+        look: dict[str, Any] = {"color": self.color, "marker": "s" if self.square else "o"}
+        fixed: dict[str, Any] = {"scalex": False, "scaley": False, "clip_on": False}
+        return draw.data(self.ax, x, y, markersize=9, zorder=9, **look, **fixed)
 
     def state(self) -> dict[str, Any]:
         look = {"name": self.name, "color": self.color, "square": self.square, "step": self.step}
@@ -68,6 +79,7 @@ class LiveFigure(anywidget.AnyWidget):
         self._serials = itertools.count()
         self._renderer = ShapeRenderer(self.figure)
         self._shapes: dict[Artist, list[Shape]] = {}
+        self.marks: dict[Artist | Handles, Artist] = {}  # the arrowheads of whatever needs them
 
     def _moving(self) -> list[Artist]:
         artists = [a for ax in self.figure.axes for a in ax.get_children() if a.get_animated()]
@@ -80,20 +92,36 @@ class LiveFigure(anywidget.AnyWidget):
         with self.hold_sync():
             if self.figure.stale:
                 self._draw_background(moving)
-            shapes = {}
+            shown = [artist for artist in moving if artist in touched or not problem]
             for artist in moving:
-                if artist in touched or not problem:
-                    known = None if artist in touched else self._shapes.get(artist)
-                    shapes[artist] = self._renderer.shapes_of(artist) if known is None else known
+                if artist in touched or artist not in shown:
+                    self._shapes.pop(artist, None)
+                    self.marks.pop(artist, None)
+            new = [artist for artist in shown if artist not in self._shapes]
+            self._shapes |= {artist: self._renderer.shapes_of(artist) for artist in new}
+            self._shapes = {artist: self._shapes[artist] for artist in shown}
+            self._mark(new)
+            for artist in (*moving, self.figure):
                 artist.stale = False
-            self._shapes, self.figure.stale = shapes, False
             self.tell(readout, problem)
+
+    def _mark(self, artists: list[Artist]) -> None:
+        """Find the arrowheads of these artists and of the handles, and keep the others'."""
+        found: dict[Artist | Handles, Artist | None] = dict(self.marks)
+        found |= {artist: edges.mark(artist) for artist in artists}
+        found |= {h: edges.mark_handles(h.ax, h.value, h.color) for h in self.handles}
+        self.marks = {
+            owner: mark
+            for owner, mark in found.items()
+            if mark and (isinstance(owner, Handles) or owner.axes)  # it may have been removed
+        }
 
     def tell(self, readout: Readout, problem: str = "") -> None:
         """Send the words, over the picture as it last was."""
+        drawn = [*self._shapes.values(), *map(self._renderer.shapes_of, self.marks.values())]
         frame = {
             "size": list(self.figure.bbox.size),
-            "shapes": [shape for shapes in self._shapes.values() for shape in shapes],
+            "shapes": [shape for shapes in drawn for shape in shapes],
             "handles": [group.state() for group in self.handles],
             "clickable": self.on_click is not None,
             "draggable": self.on_drag is not None,
@@ -114,24 +142,20 @@ class LiveFigure(anywidget.AnyWidget):
         finally:
             for artist in shown:
                 artist.set_visible(True)
-        self._shapes = {}
+        self._shapes, self.marks = {}, {}
+        plotted = [
+            artist
+            for ax in self.figure.axes
+            for artist in (*ax.lines, *ax.patches, *ax.collections)
+            if ax.get_visible() and not artist.get_animated()
+        ]
+        self._mark(plotted)
 
     def still(self, kind: str = "png", dpi: float = 110) -> bytes:
         """The figure as it stands, as a PNG, SVG or PDF file."""
         absent = [a for a in self._moving() if a not in self._shapes and a.get_visible()]
-        dots = [
-            draw.data(
-                h.ax,
-                *h.value.T,
-                color=h.color,
-                marker="s" if h.square else "o",
-                markersize=9,
-                zorder=9,
-                scalex=False,
-                scaley=False,
-            )
-            for h in self.handles
-        ]
+        extras = [group.stand_in() for group in self.handles]
+        extras += [self.figure.add_artist(copy(mark)) for mark in self.marks.values()]
         engine = self.figure.get_layout_engine()
         self.figure.set_layout_engine("none")  # the page's background must go on matching
         for artist in absent:
@@ -139,8 +163,8 @@ class LiveFigure(anywidget.AnyWidget):
         try:
             return draw.render(self.figure, kind, dpi)
         finally:
-            for dot in dots:
-                dot.remove()
+            for extra in extras:
+                extra.remove()
             for artist in absent:
                 artist.set_visible(True)
             self.figure.set_layout_engine(engine)
@@ -148,4 +172,5 @@ class LiveFigure(anywidget.AnyWidget):
 
     def release(self) -> None:
         self.figure.clear()
+        self.marks = {}
         self.handles, self._shapes, self.background, self.frame = [], {}, "", ""
