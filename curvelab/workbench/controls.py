@@ -13,9 +13,10 @@ from curvelab.tables.sources import TOO_LARGE
 from curvelab.workbench import exports, figure, readouts, view, work
 from curvelab.workbench.analysis import Result, Selection, read_rows, write_rows
 from curvelab.workbench.files import Files
+from curvelab.workbench.opening import opening
 from curvelab.workbench.questions import Questions
 from curvelab.workbench.reading import Asked, Upload
-from curvelab.workbench.sample import SCENES, TEA, sample
+from curvelab.workbench.sample import SCENES
 from curvelab.workbench.work import COLUMNS, FRESH, NO_BARS, NO_FITS, Desk, Work
 
 BLANK = "curvelab-blank"
@@ -33,7 +34,8 @@ SAVES = {
 
 
 class Workbench(Explorer):
-    def __init__(self) -> None:
+    def __init__(self, table: Any = None, x: str | None = None, y: str | None = None) -> None:
+        self.opening = opening(table, x, y)
         super().__init__("Your data with the chosen models, over their residuals.", (6.4, 3.3))
         self.add_class("curvelab-workbench")
         self.view = view.View(self.figure)
@@ -48,10 +50,13 @@ class Workbench(Explorer):
         widgets.link((self.tab, "value"), (self.tabs, "selected_index"))
         self.live.on_click = self._clicked
 
-        opening = sample()
-        self.desk: Desk = self.memory.setdefault("desk", Desk(opening, opening))
+        # What was done in the cell's last run stands only if the cell still opens the same table.
+        given = self.opening.reading.upload, x, y
+        if self.memory.get("given") != given:
+            self.memory.update(given=given, desk=Desk(self.opening, self.opening))
+        self.desk: Desk = self.memory["desk"]
         self._load(self.desk.current)
-        self.start(self._refresh, SCENES)
+        self.start(self._refresh, SCENES if table is None else ())
 
     # The three pages
 
@@ -68,9 +73,7 @@ class Workbench(Explorer):
 
     def _fit_page(self) -> Any:
         self.model = self.choice("Model", MODELS)
-        self.formula = self.text(
-            "Or type a formula", then=self._typed, placeholder="A*exp(-x/tau) + c"
-        )
+        self.formula = self.text("Or type a formula", then=self._typed, placeholder="a*x^n + c")
         self.formula.on_msg(self._entered)
         self.kept = self.setting("Kept", ())
         self.button("Keep, to compare", self._keep)
@@ -104,7 +107,10 @@ class Workbench(Explorer):
         self.scene = None  # its words were about another table
 
     def _is_pasted(self) -> bool:
-        return isinstance(self.reading.upload.content, str) and self.reading.upload is not TEA
+        return self.reading.upload.name == PASTED and isinstance(self.reading.upload.content, str)
+
+    def _is_opening(self) -> bool:
+        return self.reading.upload == self.opening.reading.upload
 
     def _work(self) -> Work:
         return Work(self.reading, {name: self.controls[name].value for name in (*FRESH, *COLUMNS)})
@@ -134,10 +140,10 @@ class Workbench(Explorer):
             self._load(Work(reading, settings))
 
     def _start_afresh(self) -> None:
-        """Go back to the sample. The learner's own work is put aside, in case that was a slip."""
-        if self.reading.upload is not TEA:
+        """Go back to the first table. The learner's own is put aside, in case that was a slip."""
+        if not self._is_opening():
             self.desk.aside = self._work()
-        self._load(sample())
+        self._load(self.opening)
 
     def _go_back(self) -> None:
         if self.desk.aside:
@@ -145,7 +151,7 @@ class Workbench(Explorer):
             self.desk.aside = None
 
     def set_up(self, scene: Scene) -> None:
-        """Every scene is about the sample."""
+        """Every scene is about the table that the workbench opened with."""
         with self._one_frame():
             self._start_afresh()
             super().set_up(scene)
@@ -205,7 +211,7 @@ class Workbench(Explorer):
         wanted = (None, self.x.value, self.y.value, self.sigma.value)
         doubts = [reading.doubts[column] for column in wanted if column in reading.doubts][:1]
         self.questions.show([a for a in reading.asked if a.chosen is not None or a in doubts])
-        self.back.layout.display = None if self.desk.aside and reading.upload is TEA else "none"
+        self.back.layout.display = None if self.desk.aside and self._is_opening() else "none"
         if problem := refusal or self._obstacle(doubts):
             self._refuse(problem)
         rows = read_rows(self.left_out.value, len(reading.table))

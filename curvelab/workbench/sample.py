@@ -8,16 +8,16 @@ from curvelab.workbench.work import COLUMNS, FRESH, Work
 
 SCENES = [
     Scene(
-        "A line, or a decay?",
+        "Which family?",
         "The line's residuals make a curve. Which family will flatten them?",
         "The exponential. Its AIC and held-out error are both far lower.",
         {"Tab": 1},
         {"Kept": ("line",), "Model": "exponential"},
     ),
     Scene(
-        "One bad reading",
-        "One reading is suspect. Which, and how much does it move the decay rate?",
-        "Point 9. Without it, χ² is healthy. Leave a point out only with a reason, and say so.",
+        "Point 9",
+        "Point 9 lies far from the curve. If it is left out, how far will χ² fall?",
+        "To a healthy size: it was nearly all that one point. Leave one out only with a reason.",
         {"Tab": 1, "Model": "exponential"},
         {"Points left out": "9"},
     ),
