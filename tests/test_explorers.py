@@ -14,23 +14,14 @@ import curvelab as cl
 from curvelab import progress
 from curvelab.demo import TITLES
 from curvelab.pictures import worker
-from tests.conftest import shared
-
-NEED_DOWNLOADS = ("humidity_window", "epidemic")
+from tests.explorers import NEXT, make, words
 
 
 @pytest.fixture(params=cl.explore.__all__)
 def explorer(request):
-    if request.param in NEED_DOWNLOADS:
-        shared("data/download")
-    made = getattr(cl.explore, request.param)()
+    made = make(request.param)
     yield made
     made.close()
-
-
-def words(explorer):
-    explorer.wait()
-    return json.dumps(explorer.readout, ensure_ascii=False) + explorer.problem
 
 
 def any_value(control, rng):
@@ -94,29 +85,78 @@ def test_scenes_reveal_a_change(explorer):
             "9.9, and the interpolant 1.5",
         ),
         ("degree_and_noise", {"Points": 5, "Degree": 9}, "only 5 points"),
-        ("degree_and_noise", {"Noise": 0, "True curve": "parabola"}, "ŷ = −0.9 + 1.8x²"),
+        (
+            "degree_and_noise",
+            {"Degree": 3, "Noise": 0, "True curve": "parabola"},
+            "ŷ = −0.9 + 1.8x²",
+        ),
         ("bias_and_variance", {"Degree": 0, "Noise": 1, "Points": 20}, "variance 0.050"),
         (
             "gauss_newton_steps",
-            {"Try": "a wrong valley", "Damping": True, "Steps": 15},
+            {"Try": "start 3", "Damping": True, "Steps": 15},
             "Converged",
         ),
-        ("gauss_newton_steps", {"Try": "a bad start", "Steps": 15}, "off the map"),
+        ("gauss_newton_steps", {"Try": "start 2", "Steps": 15}, "off the map"),
         ("parameter_sliders", {"Parameter 1": -150, "Parameter 4": -150}, "off the plot"),
         ("derivation", {"Model": "a*exp(b*x)"}, "not linear in b"),
-        ("choose_predictors", {"x2": True, "x4": True}, "MSE = 5.33:  number 1 of 16"),
+        (
+            "choose_predictors",
+            {"x2": True, "x4": True, "Show every model": True},
+            "5.33:  number 1 of 16",
+        ),
+        ("runge", {"Nodes": 15, "Spacing": "Chebyshev"}, "error is 0.047,"),
+        ("derivation", {"Model": "your own"}, "Type a model"),
+        ("exact_or_best", {"Point": [(1, 3), (2, 4), (2, 5), (4, 6), (5, 8)]}, "Points 2 and 3"),
+        ("humidity_window", {"First row": 19700, "Rows in the window": 500}, "no later"),
         ("humidity_window", {}, "96.6%"),
         ("humidity_window", {"Rows in the window": 19735}, "48.3%"),
-        ("epidemic", {}, "12,627"),
-        ("epidemic", {"Days ahead": 50}, "−3,778,658"),
+        ("epidemic", {NEXT: True}, "12,627"),
+        ("epidemic", {NEXT: True, "Days ahead": 50}, "−3,778,658"),
     ],
 )
 def test_what_they_say(name, settings, expected):
-    if name in NEED_DOWNLOADS:
-        shared("data/download")
-    made = getattr(cl.explore, name)()
+    made = make(name)
     made.set(settings)
     assert expected in words(made)
+
+
+def test_menus_say_when_the_learner_has_taken_over():
+    ex = make("derivation")
+    ex.set({"Or type your own": "a*x^3"})
+    assert ex.controls["Model"].value == "your own" and "a*x^3" in words(ex)
+    ex.set({"Model": "c"})
+    assert ex.controls["Or type your own"].value == "" and "Model: c." in words(ex)
+
+    ex = make("gauss_newton_steps")
+    ex.set({"Start": [(3, 1)]})
+    assert ex.controls["Try"].value == "your own"
+    ex.set({"Try": "start 1", "Steps": 0})
+    assert "A = 0.8,  w = 1.65" in words(ex)
+
+
+def test_days_ahead_stop_where_the_data_do():
+    ex = make("epidemic")
+    ex.set({"Days ahead": 50, "Last day seen": 80})
+    assert ex.controls["Days ahead"].value == 12 and "day 92" in words(ex)
+    ex.set({"Last day seen": 42, "Days ahead": 50})
+    assert ex.controls["Days ahead"].value == 50
+
+
+@pytest.mark.parametrize("model", ["a*x + b", "a*x^2 + b*x + c", "a + b*ln(x) + c*sin(x) + d/x"])
+def test_each_step_of_a_derivation_is_new(model):
+    ex, pages = make("derivation"), set()
+    for step in range(1, 5):
+        ex.set({"Or type your own": model, "Step": step})
+        pages.add(ex.live.spoken.partition("In LaTeX")[2])
+    assert len(pages) == 4 and not ex.problem
+
+
+def test_a_failed_fit_is_not_tried_again():
+    ex = make("parameter_sliders")
+    ex.set({"Formula": "A*B*x", "Fit": True})
+    assert words(ex) and ex.problem
+    ex.set({"Parameter 1": 5})
+    assert "T = " in words(ex) and not ex.problem
 
 
 def test_the_demo_has_every_explorer():

@@ -1,6 +1,6 @@
 """Lessons 07 and 11: fit several models up to a cut-off, and see what they make of the rest."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -13,7 +13,7 @@ from curvelab import draw
 
 def forecaster(
     ex: cl.Explorer,
-    ax: Axes,
+    panes: Sequence[Axes],
     x: np.ndarray,
     y: np.ndarray,
     models: Mapping[str, dict[str, Any]],
@@ -21,19 +21,23 @@ def forecaster(
     prefix: str = "",
     afresh: Collection[str] = (),
 ) -> Callable[[int, int], cl.Readout]:
-    """Draws on `ax`. Returns a function of the last x seen and the x to forecast.
+    """Draws on every pane. Returns a function of the last x seen and the x to forecast.
 
     A model starts from its last answer, unless it is named in `afresh`.
     """
-    seen, unseen = (
-        draw.data(ax, markersize=4, label="seen"),
-        draw.unseen(ax, markersize=4, label="unseen"),
-    )
+    seen = [draw.data(ax, markersize=4) for ax in panes]
+    unseen = [draw.unseen(ax, markersize=4) for ax in panes]
+    markers = [draw.residuals(ax) for ax in panes]
     curves = {
-        name: draw.curve(ax, nth=k, linewidth=1.7, label=name) for k, name in enumerate(models)
+        name: [draw.curve(ax, nth=k, linewidth=1.7) for ax in panes]
+        for k, name in enumerate(models)
     }
-    marker, grid = draw.residuals(ax), np.linspace(*ax.get_xlim(), 200)
-    draw.legend(ax, above=True, ncols=5, handletextpad=0.4)
+    seen[-1].set_label("seen")
+    unseen[-1].set_label("unseen")
+    for name, copies in curves.items():
+        copies[0].set_label(name)
+    for ax in panes:
+        draw.legend(ax, above=True, ncols=5, handletextpad=0.4, handlelength=1.6, columnspacing=0.8)
     reveal = ex.tick("Show what came next")
     latest: dict[str, cl.Fit] = {}
 
@@ -50,20 +54,23 @@ def forecaster(
         return latest[name]
 
     def forecast(last: int, target: int) -> cl.Readout:
-        seen.set_data(x[x <= last], y[x <= last])
-        unseen.set(data=(x[x > last], y[x > last]), visible=reveal.value)
-        marker.set_data([target, target], ax.get_ylim())
+        end = target if reveal.value else last
+        past, next_, grid = x <= last, (last < x) & (x <= end), np.linspace(x[0], end, 120)
+        for ax, dots, rings, marker in zip(panes, seen, unseen, markers):
+            dots.set_data(x[past], y[past])
+            rings.set_data(x[next_], y[next_])
+            marker.set(data=([target] * 2, ax.get_ylim()), visible=target <= ax.get_xlim()[1])
         rows = [["", "R² on what it saw", f"forecast for {prefix}{target}"]]
-        for name, curve in curves.items():
+        for name, copies in curves.items():
             fit = fitted(name, last)
-            curve.set_data(grid, fit(grid) if fit else grid * np.nan)
-            rows.append(
-                [name, f"{fit.r2:.5f}", show(fit(target))]
-                if fit
-                else [name, "", "no best fit exists"]
-            )
-        if reveal.value and target in x:
-            rows.append(["what happened", "", show(y[x == target][0])])
+            heights = fit(grid) if fit else grid * np.nan
+            for curve in copies:
+                curve.set_data(grid, heights)
+            if fit:
+                rows.append([name, f"{fit.r2:.5f}", show(heights[-1]) if reveal.value else "?"])
+            else:
+                rows.append([name, "", "no best fit exists"])
+        rows.append(["what happened", "", show(y[x == target][0]) if reveal.value else "?"])
         return [rows]
 
     return forecast

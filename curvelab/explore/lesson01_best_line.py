@@ -1,20 +1,28 @@
 """01 The best line"""
 
+from typing import Any
+
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 import curvelab as cl
 from curvelab import draw, text
 
 POINTS = [(1, 3), (2.5, 2.5), (4, 5), (5.5, 4.5), (7, 7.5), (8.5, 7)]
-GRIPS = np.array([0.5, 9.5])  # where along x the line is held
+MOST_POINTS = 50
+TURN = np.r_[np.linspace(0, 2 * np.pi, 61), np.nan]
+# Contours at these heights above the lowest T, in units of n times the square of the y axis.
+RINGS = np.hstack(
+    [np.sqrt(k / 600) * np.array([np.cos(TURN), np.sin(TURN)]) for k in (1, 5, 15, 40, 90, 180)]
+)
 SCENES = [
     cl.Scene(
         "Beat this line",
         "This line passes through the first and last points. Can any line do better?",
         "Yes. The best line touches no point at all, and its squares cover less.",
-        {"Your a and b": [(0.5333, 2.4667)]},
-        {"Show the best line": True},
+        {"Your a and b": [(0.5333, 2.4667)], "Show hints": False},
+        {"Show the best line": True, "Show hints": True},
     ),
     cl.Scene(
         "One outlier",
@@ -23,69 +31,114 @@ SCENES = [
         {
             "Point": [(1, 2), (2, 2.5), (4, 3.5), (5, 9), (7, 5), (9, 6)],
             "Your a and b": [(0.5, 1.5)],
+            "Show hints": False,
         },
-        {"Show the best line": True},
+        {"Show the best line": True, "Show hints": True},
     ),
 ]
 
 
-def best_line() -> cl.Explorer:
-    """Move your own line, and watch its squares and its place on the map of T."""
+def _squares(x: np.ndarray, y: np.ndarray, r: np.ndarray, ax: Axes) -> list[np.ndarray]:
+    """A square on each residual, as the eye sees it, on the side with more room."""
+    across = np.abs(r) * np.ptp(ax.get_xlim()) / np.ptp(ax.get_ylim())
+    far = x + np.where(x > np.mean(ax.get_xlim()), -across, across)
+    return list(np.transpose([[x, y], [far, y], [far, y - r], [x, y - r]], (2, 0, 1)))
+
+
+def _equation(a: float, b: float, origin: float, ax: Axes) -> str:
+    """To a thousandth of the y axis, whatever its units."""
+    width, height = np.ptp([ax.get_xlim(), ax.get_ylim()], axis=1)
+    slope, level = (
+        text.number(round(value, 3 - int(np.floor(np.log10(size)))), 12)
+        for value, size in ((a, height / width), (b, height))
+    )
+    x = f"(x − {text.number(origin, 12)})" if origin else "x"
+    return f"ŷ = {slope}{x} + {level}".replace("+ −", "− ").replace("− −", "+ ")
+
+
+def best_line(x: Any = None, y: Any = None) -> cl.Explorer:
+    """Move your own line, and watch its squares and its place on the map of T.
+
+    Give x and y to use your own points, up to 50 of them.
+    """
+    built_in = x is None and y is None
+    data = cl.sketch(*np.transpose(POINTS)) if built_in else cl.sketch(x, y)
+    if len(data.x) > MOST_POINTS:
+        raise cl.InputError(
+            f"There is room to drag {MOST_POINTS} points, not {len(data.x):,}. "
+            "Take a sample, or use cl.explore.parameter_sliders."
+        )
+    opening = cl.fit(data.x, data.y)
+    xlim, ylim = ((0, 10) if built_in else draw.padded(v, 0.25) for v in (data.x, data.y))
+    ends, (width, height) = np.array(xlim), np.ptp([xlim, ylim], axis=1)
+    # Far from x = 0 the valley of T is too thin to see, so b is then the height at the first x.
+    origin = 0 if abs(ends.mean()) <= width else data.x.min()
+    held = ends + np.array([0.05, -0.05]) * width
+    flat = ylim[0] + 0.4 * height
+
     ex = cl.Explorer(
-        "Left: six points and your line, with a square on each residual. "
+        "Left: the points and your line, with a square on each residual. "
         "Right: contours of the total T over slope a and intercept b, with your line as a point.",
         size=(6.4, 3.6),
     )
     left, right = ex.figure.subplots(1, 2, width_ratios=[1.2, 1])
     draw.axes(
-        "x", "y", left, xlim=(0, 10), ylim=(0, 10), aspect=1, title="Your line and its squares"
+        *data.labels, left, xlim=xlim, ylim=ylim, box_aspect=1, title="Your line and its squares"
     )
-    draw.axes("slope a", "intercept b", right, xlim=(-1.2, 2), ylim=(-5, 11), title="Contours of T")
+    slopes = opening.params["a"] / 2 + np.array([-1.6, 1.6]) * height / width
+    levels = (opening(origin) + flat) / 2 + np.array([-0.8, 0.8]) * height
+    b_means = f"height b at x = {text.number(origin, 12)}" if origin else "intercept b"
+    draw.axes("slope a", b_means, right, xlim=slopes, ylim=levels, title="Contours of T")
+    for ax in (left, right):
+        ax.locator_params("x", nbins=5)
     squares = PolyCollection([], facecolor=draw.GREEN + "33", edgecolor=draw.GREEN, linewidth=0.6)
     left.add_artist(squares).set_animated(True)
     yours, best = draw.curve(left, color=draw.GREEN), draw.curve(left)
-    contours = draw.line(right, color=draw.GREY, linewidth=0.8)
+    contours = draw.line(right, color=draw.GREY, linewidth=0.8, gid=draw.SCENERY)
     bottom = draw.data(right, color=draw.RED, markersize=7)
 
+    def your_line(at: np.ndarray) -> np.ndarray:
+        return np.polyval(line.value[0], at - origin)
+
     def from_grips() -> None:
-        if not np.allclose(grips.value[:, 1], np.polyval(line.value[0], GRIPS)):
-            line.value = np.polyfit(GRIPS, grips.value[:, 1], 1).round(12)
+        heights = grips.value[:, 1]
+        if np.abs(heights - your_line(held)).max() > 1e-6 * height:
+            a = (heights[1] - heights[0]) / (held[1] - held[0])
+            line.value = a, heights[0] - a * (held[0] - origin)
 
     def from_map() -> None:
-        grips.value = np.c_[GRIPS, np.polyval(line.value[0], GRIPS)]
+        grips.value = np.c_[held, your_line(held)]
 
-    reveal = ex.tick("Show the best line")
-    points = ex.points("Point", left, POINTS)
+    hints, reveal = ex.tick("Show hints", True), ex.tick("Show the best line")
+    step = draw.notches(left)
+    points = ex.points("Point", left, np.c_[data.x, data.y], step)
+    green: dict[str, Any] = {"color": draw.GREEN, "square": True}
     grips = ex.points(
-        "Grip on your line", left, np.c_[GRIPS, [4, 4]], (0, 0.1), draw.GREEN, True, from_grips
+        "Grip on your line", left, np.c_[held, [flat, flat]], (0, step[1]), then=from_grips, **green
     )
-    line = ex.points("Your a and b", right, [(0, 4)], (0.01, 0.05), draw.GREEN, True, from_map)
-    turn = np.r_[np.linspace(0, 2 * np.pi, 61), np.nan]
-    rings = np.hstack(
-        [np.sqrt(k) * np.array([np.cos(turn), np.sin(turn)]) for k in (1, 5, 15, 40, 90, 180)]
+    line = ex.points(
+        "Your a and b", right, [(0, flat)], draw.notches(right), then=from_map, **green
     )
 
     def update() -> list[str]:
-        (x, y), (a, b) = points.value.T, line.value[0]
-        r, ends = y - (a * x + b), np.array([0, 10])
-        yours.set_data(ends, a * ends + b)
-        side = np.where(x > 5, -1, 1) * np.abs(r)
-        corners = np.array([[x, y], [x + side, y], [x + side, y - r], [x, y - r]]).transpose(
-            2, 0, 1
-        )
-        squares.set_verts(list(corners))
+        x, y = points.value.T
+        r = y - your_line(x)
+        yours.set_data(ends, your_line(ends))
+        squares.set_verts(_squares(x, y, r, left))
         fit = cl.fit(x, y)
         # T is a quadratic bowl, so its contours are circles, stretched by the root of XᵀX.
-        theta, X = np.array([*fit.params.values()]), np.c_[x, np.ones(len(x))]
-        stretched = np.linalg.inv(np.linalg.cholesky(X.T @ X).T) @ rings
-        contours.set_data(*(theta[:, None] + stretched))
+        a, b, X = fit.params["a"], fit(origin), np.c_[x - origin, np.ones(len(x))]
+        stretched = np.linalg.inv(np.linalg.qr(X).R) @ RINGS * height * np.sqrt(len(x))
+        contours.set(data=stretched + np.array([[a], [b]]), visible=hints.value)
         best.set(data=(ends, fit(ends)), visible=reveal.value)
-        bottom.set(data=theta[:, None], visible=reveal.value)
-        return [
-            f"Your line:  {text.line(a, b)},  T = {r @ r:.2f}",
-            f"Best line:  {text.line(*theta)},  T = {fit.sse:.2f}"
-            if reveal.value
-            else f"The best possible T is {fit.sse:.2f}.",
-        ]
+        bottom.set(data=([a], [b]), visible=reveal.value)
+        your_a, your_b = line.value[0]
+        said = [f"Your line:  {_equation(your_a, your_b, origin, left)},  T = {text.number(r @ r)}"]
+        lowest = text.number(fit.sse if fit.rmse > 1e-12 * height else 0)
+        if reveal.value:
+            said.append(f"Best line:  {_equation(a, b, origin, left)},  T = {lowest}")
+        elif hints.value:
+            said.append(f"The best possible T is {lowest}.")
+        return said
 
-    return ex.start(update, SCENES)
+    return ex.start(update, SCENES if built_in else ())

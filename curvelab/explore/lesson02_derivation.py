@@ -4,6 +4,7 @@ import textwrap
 from functools import lru_cache
 
 import numpy as np
+import sympy as sp
 from matplotlib.font_manager import FontProperties
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
@@ -21,6 +22,7 @@ MODELS = [
     "a*ln(x) + b",
     "a*exp(b*x)",
 ]
+OWN = "your own"
 WIDTH, HEIGHT = 460, 250
 SCENES = [
     cl.Scene(
@@ -31,7 +33,7 @@ SCENES = [
         {"Step": 4},
     ),
     cl.Scene(
-        "A wave is linear",
+        "A wave",
         "This curve is far from straight. Will its equations be linear in a and b?",
         "Yes. The sines and cosines end up inside sums, and the sums are just numbers.",
         {"Model": "a*sin(x) + b*cos(x)"},
@@ -46,7 +48,19 @@ def _steps(model: str) -> list[tuple[str, list[str]]]:
     if len(derived.params) > 5:
         raise cl.InputError("This page has room for five parameters. Use cl.normal_equations.")
     steps = [(step.words, step.lines) for step in derived.steps]
-    return [*steps, ("Solve. The equations are linear, so elimination does it.", steps[2][1])][:4]
+    if len(steps) == 4:
+        return steps
+    # With three parameters or more, the answer written out in sums would fill pages.
+    names = r",\ ".join(map(sp.latex, derived.params))
+    row = r",\ ".join(sp.latex(derived.fitted.diff(p), ln_notation=True) for p in derived.params)
+    lines = [
+        rf"\theta = \left({names}\right), \quad \mathrm{{row}}\ i\ \mathrm{{of}}\ X "
+        rf"= \left({row}\right)",
+        r"X^\mathsf{T} X \, \theta = X^\mathsf{T} y",
+        r"\theta = \left(X^\mathsf{T} X\right)^{-1} X^\mathsf{T} y",
+    ]
+    words = "Solve. The equations are linear, so elimination does it. Matrices say it briefly."
+    return [*steps, (words, lines)]
 
 
 @lru_cache(maxsize=64)
@@ -92,17 +106,28 @@ def derivation() -> cl.Explorer:
     ax.set_axis_off()
     ex.figure.set_layout_engine("none")
     heading, body = (
-        PathPatch(Path([(0, 0)]), color=c, linewidth=0, animated=True)
+        PathPatch(Path([(0, 0)]), color=c, linewidth=0, animated=True, clip_on=False)
         for c in (draw.BLUE, draw.INK)
     )
     ax.add_artist(heading)
     ax.add_artist(body)
-    model = ex.choice("Model", MODELS, then=lambda: ex.set({"Or type your own": ""}))
-    typed = ex.text("Or type your own", placeholder="a*sqrt(x) + b")
+
+    def chosen() -> None:
+        if model.value != OWN:
+            typed.value = ""
+
+    def entered() -> None:
+        if typed.value.strip():
+            model.value = OWN
+
+    model = ex.choice("Model", [*MODELS, OWN], then=chosen)
+    typed = ex.text("Or type your own", then=entered, placeholder="a*sqrt(x) + b")
     number = ex.slider("Step", 1, 1, 4)
 
     def update() -> list[str]:
         formula = typed.value.strip() or model.value
+        if formula == OWN:
+            raise cl.InputError("Type a model and press Enter, or choose one from the menu.")
         words, lines = _steps(formula)[number.value - 1]
         body.set_path(_typeset(tuple(lines)))
         heading.set_path(_heading(f"{number.value}. {words}"))

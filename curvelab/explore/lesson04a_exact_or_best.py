@@ -1,19 +1,24 @@
 """04 Exact or best fit"""
 
+from collections.abc import Callable
+from itertools import combinations
+from typing import Any
+
 import numpy as np
+from matplotlib.figure import Figure
 
 import curvelab as cl
 from curvelab import draw, text
 
 POINTS = [(1, 3), (2, 4), (3, 5), (4, 6), (5, 8)]
 KINDS = {"one polynomial": "polynomial", "cubic spline": "cubic", "straight segments": "linear"}
+LOW, HIGH = -4, 26
 SCENES = [
     cl.Scene(
         "Predict at x = 10",
         "The two curves nearly agree at x = 5. How far apart will they be at x = 10?",
         "The line says 13.6. The polynomial, which misses no point, says 138.",
-        {"Predict at x": 5},
-        {"Predict at x": 10},
+        reveal={"Predict at x": 10},
     ),
     cl.Scene(
         "A small nudge",
@@ -25,31 +30,61 @@ SCENES = [
 ]
 
 
+def _from_afar(figure: Figure) -> Callable[[bool, Any, Any], None]:
+    """An inset with ten times the range. It is all moving artists, so that it can come and go."""
+    ax = figure.add_axes((0.13, 0.56, 0.3, 0.35), xlim=(-2.6, 10.8), ylim=(-165, 165))
+    ax.set_axis_off()
+    card = draw.band(ax, facecolor="white", edgecolor=draw.GREY, linewidth=1, alpha=1, zorder=6)
+    card.set(xy=[(0, 0), (1, 0), (1, 1), (0, 1)], transform=ax.transAxes, clip_on=False)
+    heights = np.array([-100, 0, 100])
+    rules = draw.line(ax, color="#DDDDDD", linewidth=0.7, zorder=6)
+    rules.set_data(*draw.sticks(heights, 0, 10)[::-1])
+    small: dict[str, Any] = {"size": 8, "va": "center", "animated": True, "zorder": 7}
+    labels = [ax.text(-0.3, y, text.number(y), ha="right", **small) for y in heights]
+    labels.append(ax.text(0, 135, "from afar", color=draw.GREY, **small))
+    curves = [draw.curve(ax, nth=k, linewidth=1.5, zorder=7) for k in (0, 1)]
+    ends = draw.unseen(ax, color=draw.INK, zorder=8)
+
+    def show(wanted: bool, grid: Any, both: Any) -> None:
+        for curve, values in zip(curves, both):
+            curve.set_data(grid, values)
+        ends.set_data([grid[-1]] * 2, [values[-1] for values in both])
+        for artist in (card, rules, *labels, *curves, ends):
+            artist.set_visible(wanted)
+
+    return show
+
+
 def exact_or_best() -> cl.Explorer:
     """Drag one point, and watch the interpolant and the best line."""
     ex = cl.Explorer(
         "Five points that can be dragged, with their best line and a curve through them all."
     )
-    ax = draw.axes("x", "y", ex.figure.subplots(), xlim=(0, 10.3), ylim=(-4, 26))
+    ax = draw.axes("x", "y", ex.figure.subplots(), xlim=(0, 10.3), ylim=(LOW, HIGH))
     best, exact = draw.curve(ax, label="best line"), draw.curve(ax, nth=1, label="interpolant")
     marker, readings = draw.residuals(ax), draw.unseen(ax, color=draw.INK, markersize=8)
     draw.legend(ax, above=True)
-    kind, at = (
-        ex.choice("Interpolate with", KINDS),
-        ex.slider("Predict at x", 6, 0, 10, 0.1, readout_format=".1f"),
-    )
+    from_afar = _from_afar(ex.figure)
+    kind = ex.choice("Interpolate with", KINDS)
+    at = ex.slider("Predict at x", 5, 0, 10, 0.1, readout_format=".1f")
     points = ex.points("Point", ax, POINTS)
 
     def update() -> list[str]:
         x, y = points.value.T
-        grid = np.union1d(np.linspace(0, 10.3, 200), x)
-        line = cl.fit(x, y)
-        best.set_data([0, 10.3], line([0, 10.3]))
-        through = cl.interpolate(x, y, KINDS[kind.value])
-        exact.set_data(grid, through(grid))
-        values = line(at.value), through(at.value)
-        marker.set_data([at.value] * 2, [-4, 26])
+        for j, k in combinations(range(len(x)), 2):
+            if x[j] == x[k]:
+                raise cl.InputError(
+                    f"Points {j + 1} and {k + 1} are both at x = {x[j]:g}, and an interpolant "
+                    "needs a different x for each. Drag one of them sideways."
+                )
+        grid = np.union1d(np.linspace(0, at.value, 150), x[x < at.value])
+        line, through = cl.fit(x, y)(grid), cl.interpolate(x, y, KINDS[kind.value])(grid)
+        best.set_data(grid, line)
+        exact.set_data(grid, through)
+        values = line[-1], through[-1]
+        marker.set_data([at.value] * 2, [LOW, HIGH])
         readings.set_data([at.value] * 2, values)
+        from_afar(not LOW <= through[-1] <= HIGH, grid, (line, through))
         a, b = (text.number(round(v, 9)) for v in values)
         return [f"At x = {at.value:g} the best line predicts {a}, and the interpolant {b}."]
 

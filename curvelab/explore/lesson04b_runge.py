@@ -6,6 +6,8 @@ import curvelab as cl
 from curvelab import draw, text
 
 KINDS = {"one polynomial": "polynomial", "cubic spline": "cubic", "straight segments": "linear"}
+FINE = np.linspace(-1, 1, 1001)  # where the largest error is sought, as in the lesson
+LEAST_ERROR = 1e-4  # the foot of the error axis
 SCENES = [
     cl.Scene(
         "More nodes",
@@ -14,7 +16,7 @@ SCENES = [
         reveal={"Nodes": 15},
     ),
     cl.Scene(
-        "Move the nodes",
+        "Fifteen nodes",
         "We may keep only 15 nodes, but put them anywhere. Where should they go?",
         "Towards the ends. On Chebyshev's nodes the swings vanish.",
         {"Nodes": 15},
@@ -29,8 +31,17 @@ def _bump(x: np.ndarray) -> np.ndarray:
 
 def runge() -> cl.Explorer:
     """Raise the number of nodes on Runge's function."""
-    ex = cl.Explorer("Runge's bell-shaped function, nodes on it, and the interpolant through them.")
-    ax = draw.axes("x", "y", ex.figure.subplots(), xlim=(-1.04, 1.04), ylim=(-0.7, 1.7))
+    ex = cl.Explorer(
+        "Runge's bell-shaped function, nodes on it, and the interpolant through them, "
+        "over the size of its error."
+    )
+    ax, below = ex.figure.subplots(2, sharex=True, height_ratios=[2.3, 1])
+    draw.axes("", "y", ax, xlim=(-1.04, 1.04), ylim=(-0.7, 2.2))
+    draw.axes("x", "size of error", below, yscale="log", ylim=(LEAST_ERROR, 1e4))
+    below.set_yticks([1e-3, 1, 1e3], ["0.001", "1", "1000"])
+    below.minorticks_off()
+    ex.figure.align_ylabels()
+    misses = draw.band(below, facecolor=draw.GREEN, alpha=0.45)
     grid = np.cos(np.linspace(np.pi, 0, 301))  # finest at the ends, where the swings are
     draw.truth(ax, grid, _bump(grid), label="1/(1 + 25x²)")
     curve, nodes = (
@@ -49,11 +60,14 @@ def runge() -> cl.Explorer:
             else np.cos(np.pi * (np.arange(n) + 0.5) / n)
         )
         at = np.union1d(grid, x)
-        values = cl.interpolate(x, _bump(x), KINDS[kind.value])(at)
+        through = cl.interpolate(x, _bump(x), KINDS[kind.value])
+        values = through(at)
         nodes.set_data(x, _bump(x))
         curve.set_data(at, values)
-        errors = np.abs(values - _bump(at))
-        worst, where = text.number(errors.max(), 2), abs(at[errors.argmax()])
+        sizes = np.abs(values - _bump(at)).clip(min=LEAST_ERROR)
+        misses.set_xy(np.c_[np.r_[-1, at, 1], np.r_[LEAST_ERROR, sizes, LEAST_ERROR]])
+        errors = np.abs(through(FINE) - _bump(FINE))
+        worst, where = text.number(errors.max(), 2), abs(FINE[errors.argmax()])
         return f"With {n} nodes the largest error is {worst}, where |x| = {where:.2f}."
 
     return ex.start(update, SCENES)

@@ -14,13 +14,14 @@ from curvelab.course.simulation import (
 )
 
 HELD_OUT_X = np.linspace(-0.99, 0.99, MOST_POINTS)
-TOP_ERROR = 1.2
+TOP_ERROR = 40
+ERROR_TICKS = [0, 0.2, 0.4, 1, 3, 10, 30]
 SCENES = [
     cl.Scene(
-        "Degree 14 goes wild",
+        "Degree 14",
         "Degree 14 can pass through all 15 points. Will it predict better than this cubic?",
         "Its training error is zero, and its held-out error is huge. It has fitted the noise.",
-        {"Points": 15},
+        {"Points": 15, "Degree": 3},
         {"Degree": 14},
     ),
     cl.Scene(
@@ -47,12 +48,14 @@ def degree_and_noise() -> cl.Explorer:
         "Right: training and held-out error against degree.",
         size=(6.4, 3.8),
     )
-    panes = ex.figure.subplot_mosaic("FE;RE", height_ratios=[3, 1], width_ratios=[1.7, 1])
-    main = draw.axes("", "y (simulated)", panes["F"], xlim=(-1.04, 1.04), ylim=(-2.6, 2.6))
-    below = draw.axes("x", "residual", panes["R"], xlim=(-1.04, 1.04), ylim=(-1.6, 1.6))
-    side = draw.axes(
-        "degree", "error (root mean square)", panes["E"], xlim=(-0.5, 15.5), ylim=(0, TOP_ERROR)
-    )
+    panes = ex.figure.subplot_mosaic("FE;RE", height_ratios=[2.3, 1], width_ratios=[1.7, 1])
+    main = draw.axes("", "y (simulated)", panes["F"], xlim=(-1.04, 1.04), ylim=(-3.3, 3.3))
+    below = draw.axes("x", "residual", panes["R"], xlim=(-1.04, 1.04), ylim=(-2.2, 2.2))
+    side = draw.axes("degree", "error (root mean square)", panes["E"], xlim=(-0.7, 15.7))
+    side.set_yscale("asinh", linear_width=0.3)  # even near zero, and logarithmic further up
+    side.set_ylim(0, TOP_ERROR)
+    side.set_yticks(ERROR_TICKS, map(str, ERROR_TICKS))
+    side.minorticks_off()
     main.tick_params(labelbottom=False)
     below.axhline(0, color=draw.RED, linewidth=1)
     dots, truth = draw.data(main, label="data"), draw.truth(main, label="truth")
@@ -68,7 +71,8 @@ def degree_and_noise() -> cl.Explorer:
     ex.figure.align_ylabels()
     ex.figure.set_layout_engine("constrained", wspace=0.06)
 
-    degree, noise, count, shape, seed = add_controls(ex, degree=3)
+    degree, noise, count, shape, seed = add_controls(ex, degree=0)
+    every, furthest = ex.tick("Show every degree"), ex.setting("Highest degree visited", 0)
 
     def update() -> list[str]:
         f, fits, d = TRUTHS[shape.value], all_degrees(count.value), degree.value
@@ -81,17 +85,19 @@ def degree_and_noise() -> cl.Explorer:
         training, held_out = (np.sqrt(np.mean(v**2, axis=0)) for v in (r, new_r))
         dots.set_data(fits.x, y)
         truth.set_data(GRID, f(GRID))
-        trained.set_data(np.arange(len(c)), training)
-        tested.set_data(np.arange(len(c)), held_out)
+        furthest.value = max(furthest.value, d)
+        traced = np.arange(len(c))[: None if every.value else furthest.value + 1]
+        trained.set_data(traced, training[traced])
+        tested.set_data(traced, held_out[traced])
         chosen.set_data([d, d], [0, TOP_ERROR])
         fits.check(d)
         curve.set_data(GRID, fits.on_grid[:, : d + 1] @ c[: d + 1])
         misses.set_data(*draw.sticks(fits.x, 0, r[:, d]))
         powers = (fits.powers[: d + 1, : d + 1] @ c[: d + 1]).round(8)
         enough = np.argmax(held_out <= 1.1 * held_out.min() + 1e-3)
+        lowest = f", near its lowest by degree {enough}" if every.value else ""
         return [
-            f"Training error {training[d]:.3f}.  Held-out error {held_out[d]:.3f}, "
-            f"near its lowest by degree {enough}.",
+            f"Training error {training[d]:.3f}.  Held-out error {held_out[d]:.3f}{lowest}.",
             f"ŷ = {text.polynomial(powers.tolist(), 3 + d // 4)}",
         ]
 

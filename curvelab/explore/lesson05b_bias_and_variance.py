@@ -15,16 +15,18 @@ from curvelab.course.simulation import (
 SAMPLES = 15
 SCENES = [
     cl.Scene(
-        "All wrong together",
+        "More points",
         "Fifteen experiments agree closely on a line. Will more points bring it to the truth?",
         "No. They agree even better, on the same wrong answer. That is bias.",
-        reveal={"Points": 100},
+        {"Degree": 1},
+        {"Points": 100},
     ),
     cl.Scene(
-        "Right on average",
+        "Degree 12",
         "At degree 12, what will the fifteen curves look like? And their average?",
         "Each wanders its own way, yet their average is close to the truth. That is variance.",
-        reveal={"Degree": 12},
+        {"Degree": 1},
+        {"Degree": 12},
     ),
 ]
 
@@ -34,14 +36,14 @@ def bias_and_variance() -> cl.Explorer:
     ex = cl.Explorer(
         "Fits to fifteen simulated samples, their long-run average, and the true curve."
     )
-    ax = draw.axes("x", "y (simulated)", ex.figure.subplots(), xlim=(-1, 1), ylim=(-2.4, 2.4))
+    ax = draw.axes("x", "y (simulated)", ex.figure.subplots(), xlim=(-1, 1), ylim=(-3, 3))
     each = draw.curve(ax, linewidth=0.8, alpha=0.4, zorder=2, label="one sample's fit")
     mean, truth = (
         draw.curve(ax, linewidth=2.5, label="long-run average fit"),
         draw.truth(ax, zorder=5, label="truth"),
     )
     draw.legend(ax, above=True)
-    degree, noise, count, shape, seed = add_controls(ex, degree=1)
+    degree, noise, count, shape, seed = add_controls(ex, degree=5)
 
     def update() -> str:
         f, fits, p = TRUTHS[shape.value], all_degrees(count.value), degree.value + 1

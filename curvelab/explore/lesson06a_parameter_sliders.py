@@ -19,7 +19,7 @@ SCENES = [
         reveal={"Fit": True},
     ),
     cl.Scene(
-        "One parameter too many",
+        "A times B",
         "Here A and B multiply each other. What will the best value of each be?",
         "There is none: only their product matters. A sound program says so.",
         {"Formula": "A*B*exp(-(x - m)^2/(2*s^2))"},
@@ -102,4 +102,4 @@ def parameter_sliders(x: Any = None, y: Any = None, model: str | None = None) ->
         away = "" if np.any((low < heights) & (heights < high)) else "  (the curve is off the plot)"
         return [said or values, f"T = {text.number(loss)}{away}"]
 
-    return ex.start(update, SCENES if simulated else ())
+    return ex.start(update, SCENES if simulated and not model else ())

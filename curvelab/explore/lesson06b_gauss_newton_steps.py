@@ -5,99 +5,152 @@ from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.axes import Axes
 
 import curvelab as cl
 from curvelab import draw, text
 
-MODEL = "A*sin(w*x)"
+WAVE = "A*sin(w*x)"
 STEPS = 15
-STARTS = {"a good start": (0.8, 1.65), "a bad start": (0.2, 1.35), "a wrong valley": (0.8, 0.9)}
+MOST_POINTS = 2000
+OWN = "your own"
+# On the map, the model's second parameter runs across and its first runs up.
+STARTS = {"start 1": (1.65, 0.8), "start 2": (1.35, 0.2), "start 3": (0.9, 0.8)}
 SCENES = [
     cl.Scene(
-        "A bad start",
+        "Start 2",
         "This start lies on the slope of the right valley. Will Gauss-Newton walk down into it?",
         "No. The first step jumps clean over it, and it never finds its way back.",
-        {"Try": "a bad start", "Steps": 0},
+        {"Try": "start 2", "Steps": 0},
         {"Steps": STEPS},
     ),
     cl.Scene(
-        "Damping to the rescue",
+        "Start 2, damped",
         "The same start. What if each step is halved until it goes downhill?",
         "Shorter steps stay where the linear picture holds, and reach the bottom.",
-        {"Try": "a bad start", "Steps": STEPS},
+        {"Try": "start 2", "Steps": STEPS},
         {"Damping": True},
     ),
     cl.Scene(
-        "A wrong valley",
+        "Start 3, damped",
         "With damping, every step goes downhill. Must it end at the best fit?",
         "It converges, to a poor fit. Converged means the bottom of some valley.",
-        {"Try": "a wrong valley", "Steps": 0, "Damping": True},
+        {"Try": "start 3", "Steps": 0, "Damping": True},
         {"Steps": STEPS},
     ),
 ]
 
 
-def gauss_newton_steps() -> cl.Explorer:
-    """Drag the start on the contours of T, and step through the iterates."""
-    rng, x = np.random.default_rng(6), np.linspace(0, 6, 25)
-    y = 2 * np.sin(2 * x) + rng.normal(0, 0.3, len(x))
-    wave = cl.sketch(x, y, MODEL)
+def _survey(x: Any, y: Any, model: Any, start: Any) -> tuple[tuple[float, ...], list[Any]]:
+    """The start, and limits for a map that holds both it and the best fit: across, then up."""
+    sketch = cl.sketch(x, y, model)
+    if len(sketch.names) != 2:
+        raise cl.InputError(
+            f"The map has room for two parameters, and this model has {len(sketch.names)}: "
+            f"{', '.join(sketch.names)}. Put numbers in place of any others, "
+            "or use cl.gauss_newton."
+        )
+    if len(sketch.x) > MOST_POINTS:
+        raise cl.InputError(
+            f"The map takes up to {MOST_POINTS:,} points, not {len(sketch.x):,}. "
+            "Take a sample, or use cl.gauss_newton."
+        )
+    best = cl.fit(x, y, model).params
+    room = sketch.room(best)
+    if start is None:
+        nearby = ({k: best[k] + share * room[k] for k in best} for share in (-0.3, 0.3, 0))
+        start = next(guess for guess in nearby if np.isfinite(sketch.sse(guess)))
+    start = cl.gauss_newton(x, y, model, start, max_steps=0).iterates[0]
+    names = sketch.names[::-1]
+    spans = [(best[k] - room[k] / 2, best[k] + room[k] / 2, start[k]) for k in names]
+    return tuple(start[k] for k in names), [draw.padded(span, 0.08) for span in spans]
+
+
+def _shade(ax: Axes, sketch: Any) -> None:
+    """Fill the map with T. Each shade covers more of it than the deeper one before."""
+    across, up = np.linspace(*ax.get_xlim(), 140), np.linspace(*ax.get_ylim(), 100)
+    T = np.array([sketch.sse(dict(zip(sketch.names, (value, across)))) for value in up])
+    T = np.ma.masked_invalid(T)
+    levels = np.unique(np.quantile(T.compressed(), np.linspace(0, 1, 12) ** 2))
+    levels[0] = -1  # below any T
+    shades = colormaps["Blues_r"](np.linspace(0.2, 1, len(levels) - 1))
+    ax.contourf(across, up, T, levels, colors=shades)
+    ax.grid(False)
+
+
+def gauss_newton_steps(
+    x: Any = None, y: Any = None, model: Any = None, start: Any = None
+) -> cl.Explorer:
+    """Drag the start on the contours of T, and step through the iterates.
+
+    Give x, y and a model of two parameters to use your own data, up to 2,000 points.
+    `start` is a value for each parameter, by name.
+    """
+    built_in = all(given is None for given in (x, y, model, start))
+    starts: dict[str, tuple[float, ...]] = dict(STARTS)
+    if built_in:
+        x, model, limits = np.linspace(0, 6, 25), WAVE, [(0.2, 4), (-1.5, 3.2)]
+        y = 2 * np.sin(2 * x) + np.random.default_rng(6).normal(0, 0.3, len(x))
+    else:
+        first_start, limits = _survey(x, y, model, start)
+        starts = {"start 1": first_start}
+    sketch = cl.sketch(x, y, model)
+    up, across = sketch.names
+
     ex = cl.Explorer(
-        "Left: contours of T over frequency w and amplitude A, with Gauss-Newton's path from a "
-        "start that can be dragged. Right: simulated points, and the curve at the current step.",
+        f"Left: contours of T over {across} and {up}, with Gauss-Newton's path from a start that "
+        "can be dragged. Right: the points, and the curve at the current step.",
         size=(6.4, 3.6),
     )
     left, right = ex.figure.subplots(1, 2, width_ratios=[1.15, 1])
-    draw.axes(
-        "frequency w",
-        "amplitude A",
-        left,
-        xlim=(0.2, 4),
-        ylim=(-1.5, 3.2),
-        title="T: bluer is lower",
-    )
-    draw.axes(
-        "x",
-        "y (simulated)",
-        right,
-        xlim=(-0.2, 6.2),
-        ylim=(-3.2, 3.2),
-        title="ŷ = A·sin(w·x); dashed: start",
-    )
-    w, A = np.meshgrid(np.linspace(0.2, 4, 120), np.linspace(-1.5, 3.2, 60))
-    levels = [0, 5, 15, 30, 45, 53, 55, 56.5, 58, 59.5, 62, 75, 110, 400]
-    shades = colormaps["Blues_r"](np.linspace(0.25, 1, len(levels) - 1))
-    left.contourf(w, A, wave.sse({"A": A, "w": w}), levels, colors=shades)
-    left.grid(False)
-    draw.data(right, x, y, markersize=4)
+    draw.axes(across, up, left, xlim=limits[0], ylim=limits[1], title="T: bluer is lower")
+    xlim, ylim = draw.padded(sketch.x, 0.03), draw.padded(sketch.y, 0.25)
+    draw.axes(*sketch.labels, right, xlim=xlim, ylim=ylim, title="dashed: the start")
+    if built_in:
+        left.set(xlabel="frequency w", ylabel="amplitude A")
+        right.set_ylabel("y (simulated)")
+        right.title.set_text("ŷ = A·sin(w·x); dashed: start")
+    for ax in (left, right):
+        ax.locator_params("x", nbins=4)
+    _shade(left, sketch)
+    draw.data(right, sketch.x, sketch.y, markersize=0.8 * draw.dot_size(len(sketch.x)))
     trail = draw.curve(left, marker="o", markersize=3.5, linewidth=1.2)
     here = draw.unseen(left, color=draw.RED, markersize=12, markeredgewidth=2, zorder=5)
     first, curve = draw.curve(right, nth=1, linewidth=1), draw.curve(right)
-    grid = np.linspace(0, 6, 240)
+    grid = np.linspace(sketch.x.min(), sketch.x.max(), 240)
 
-    preset = ex.choice("Try", STARTS, then=lambda: ex.set({"Start": [STARTS[preset.value][::-1]]}))
+    def chosen() -> None:
+        if preset.value != OWN:
+            handle.value = starts[preset.value]
+
+    def dragged() -> None:
+        names = (name for name, place in starts.items() if place == tuple(handle.value[0]))
+        preset.value = next(names, OWN)
+
+    preset = ex.choice("Try", [*starts, OWN], then=chosen)
     steps, damping = ex.slider("Steps", 1, 0, STEPS), ex.tick("Damping")
-    start = ex.points(
-        "Start", left, [STARTS[preset.value][::-1]], (0.01, 0.02), draw.GREEN, square=True
+    handle = ex.points(
+        "Start", left, [starts["start 1"]], draw.notches(left), draw.GREEN, True, dragged
     )
 
     @lru_cache(maxsize=1)
-    def descent(w: float, A: float, damped: bool) -> Any:
-        return cl.gauss_newton(x, y, MODEL, {"A": A, "w": w}, damped, STEPS)
+    def descent(place: tuple[float, ...], damped: bool) -> Any:
+        return cl.gauss_newton(x, y, model, dict(zip((across, up), place)), damped, STEPS)
 
     def update() -> list[str]:
-        run = descent(*start.value[0], damping.value)
-        path = np.array([list(values.values()) for values in run.iterates[: steps.value + 1]])
-        (A, w), k = path[-1], len(path) - 1
-        trail.set_data(path[:, 1], path[:, 0])
-        here.set_data([w], [A])
-        first.set_data(grid, wave(grid, run.iterates[0]))
-        curve.set_data(grid, wave(grid, run.iterates[k]))
-        away = "" if 0.2 <= w <= 4 and -1.5 <= A <= 3.2 else "  (off the map)"
-        values = {"A": A, "w": w, "T": run.sse[k]}
-        now = (
-            f"Step {k}:  " + ",  ".join(f"{n} = {text.number(v)}" for n, v in values.items()) + away
-        )
-        return [now, run.verdict if k == len(run.iterates) - 1 else "Raise Steps to go on."]
+        run = descent(tuple(handle.value[0]), damping.value)
+        path = np.array([(each[across], each[up]) for each in run.iterates[: steps.value + 1]])
+        k = len(path) - 1
+        trail.set_data(*path.T)
+        here.set_data(*path[-1:].T)
+        first.set_data(grid, sketch(grid, run.iterates[0]))
+        curve.set_data(grid, sketch(grid, run.iterates[k]))
+        on_map = all(low <= value <= high for value, (low, high) in zip(path[-1], limits))
+        values = [*run.iterates[k].items(), ("T", run.sse[k])]
+        now = ",  ".join(f"{name} = {text.number(value)}" for name, value in values)
+        return [
+            f"Step {k}:  {now}{'' if on_map else '  (off the map)'}",
+            run.verdict if k == len(run.iterates) - 1 else "Raise Steps to go on.",
+        ]
 
-    return ex.start(update, SCENES)
+    return ex.start(update, SCENES if built_in else ())

@@ -5,23 +5,20 @@ import numpy as np
 import curvelab as cl
 from curvelab import draw, text
 
-
-def _scenes(four: np.ndarray) -> list[cl.Scene]:
-    return [
-        cl.Scene(
-            "Same numbers",
-            "The next set has the same line, the same standard error and the same R². Sketch it.",
-            "A smooth arch. No summary number shows that; the residuals show it at once.",
-            reveal={"Set": "II"},
-        ),
-        cl.Scene(
-            "One point decides",
-            "Set IV has the same R² again. How many of its points support the slope?",
-            "One. Move it, and the line goes wherever it goes.",
-            {"Set": "IV"},
-            {"Point": np.where(four[:, :1] > 15, (19, 3), four)},
-        ),
-    ]
+SCENES = [
+    cl.Scene(
+        "Same numbers",
+        "The next set has the same line, the same standard error and the same R². Sketch it.",
+        "A smooth arch. No summary number shows that; the residuals show it at once.",
+        reveal={"Set": "II"},
+    ),
+    cl.Scene(
+        "Set IV",
+        "Set IV has these numbers too. How few of its eleven points could decide the slope?",
+        "One. Drag it, and the line goes wherever it goes.",
+        reveal={"Set": "IV"},
+    ),
+]
 
 
 def anscombe() -> cl.Explorer:
@@ -32,9 +29,9 @@ def anscombe() -> cl.Explorer:
         "One of Anscombe's four sets, with its best line and confidence band, over the residuals.",
         (6.4, 4),
     )
-    top, bottom = ex.figure.subplots(2, sharex=True, height_ratios=[3, 1])
+    top, bottom = ex.figure.subplots(2, sharex=True, height_ratios=[1.8, 1])
     draw.axes("", "y", top, xlim=(2, 20), ylim=(1, 15))
-    draw.axes("x", "residual", bottom, ylim=(-4.5, 4.5), xticks=range(2, 21, 2)).axhline(
+    draw.axes("x", "residual", bottom, ylim=(-5.5, 5.5), xticks=range(2, 21, 2)).axhline(
         0, color=draw.RED, linewidth=1
     )
     curve, band = draw.curve(top, label="best line"), draw.band(top, label="95% confidence band")
@@ -58,4 +55,4 @@ def anscombe() -> cl.Explorer:
         line = f"{text.line(*fit.params.values())},  slope {slope},  R² = {r2}"
         return [line, *cl.remarks(fit).values()]
 
-    return ex.start(update, _scenes(sets["IV"]))
+    return ex.start(update, SCENES)

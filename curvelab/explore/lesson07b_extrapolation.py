@@ -30,7 +30,7 @@ def extrapolation() -> cl.Explorer:
         "The US census, with a line, a polynomial and a sigmoid fitted up to a cut-off.", (6.4, 3.4)
     )
     ax = draw.axes(
-        "year", "population (millions)", ex.figure.subplots(), xlim=(1785, 2030), ylim=(-60, 450)
+        "year", "population (millions)", ex.figure.subplots(), xlim=(1785, 2030), ylim=(-80, 450)
     )
     # Up to 1860 the sigmoid has no best fit, and finding that out would stall a drag.
     last = ex.slider("Last census seen", 1940, 1870, 2020, 10)
@@ -40,5 +40,5 @@ def extrapolation() -> cl.Explorer:
         "sigmoid": {"model": "L/(1 + exp(-k*(x - m)))"},
     }
     x, y = census["year"].to_numpy(), census["population"].to_numpy() / 1e6
-    forecast = forecaster(ex, ax, x, y, models, lambda v: f"{v:,.0f} million".replace("-", "−"))
+    forecast = forecaster(ex, [ax], x, y, models, lambda v: f"{v:,.0f} million".replace("-", "−"))
     return ex.start(lambda: forecast(last.value, 2020), SCENES)

@@ -4,6 +4,9 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath
 
 import curvelab as cl
 from curvelab import draw
@@ -13,12 +16,16 @@ SURFACES = {
     "quadratic": "b0 + b1*wind + b2*temp + b3*wind^2 + b4*temp^2 + b5*wind*temp",
 }
 LOW, HIGH = np.array([0, 55, 0]), np.array([21, 100, 170])
-# Where each label stands, as fractions of the three axes.
-LABELS = {
-    "wind: 0 → 21 mph": (0.62, -0.2, -0.3),
-    "temperature: 100 ← 55 °F": (-0.22, 0.7, -0.12),
-    "ozone: 0 ↑ 170 ppb": (0, 1, 1.06),
-}
+POINT = 1 / 184  # in the units of the axes
+# Each label's place among the data (mph, °F, ppb), and its offset on the page in points.
+LABELS = [
+    *((str(mph), (mph, 55, 0), (4, -11)) for mph in (5, 10, 15, 20)),
+    *((str(degrees), (0, degrees, 0), (-4, -11)) for degrees in (60, 75, 90)),
+    *((str(ppb), (0, 100, ppb), (-14, 0)) for ppb in (0, 50, 100, 150)),
+    ("wind (mph)", (10, 49, 0), (20, -27)),
+    ("temperature (°F)", (-4, 77, 0), (-28, -27)),
+    ("ozone (ppb)", (0, 100, 170), (-6, 10)),
+]
 SCENES = [
     cl.Scene(
         "Edge on",
@@ -28,12 +35,19 @@ SCENES = [
         {"Turn": 50},
     ),
     cl.Scene(
-        "Let it bend",
+        "Three more terms",
         "The plane predicts negative ozone on cool, windy days. Will three more terms help?",
         "The surface levels off there, and is still linear in its parameters.",
         reveal={"Surface": "quadratic"},
     ),
 ]
+
+
+def _lettering(words: str, offset: tuple[int, int]) -> Path:
+    """The words as an outline, centred on the offset. Outlines move far faster than text does."""
+    path = TextPath((0, 0), words, size=9)
+    centre = np.array([path.vertices[:, 0].max() / 2, 3.3])
+    return Path((path.vertices - centre + offset) * POINT, path.codes)
 
 
 def response_surface() -> cl.Explorer:
@@ -43,14 +57,20 @@ def response_surface() -> cl.Explorer:
     ex = cl.Explorer(
         "Ozone against wind and temperature in three dimensions, with a fitted surface.", (6.4, 4)
     )
-    ax = ex.figure.add_axes((0, 0, 1, 1), xlim=(-1.35, 1.15), ylim=(-0.95, 0.75))
+    ax = ex.figure.add_axes((0, 0, 1, 1), xlim=(-1.3, 1.2), ylim=(-0.9, 0.665))
     ax.set_axis_off()
     ex.figure.set_layout_engine("none")
     floor, misses = draw.line(ax, color=draw.INK, linewidth=0.8), draw.residuals(ax, linewidth=0.6)
     mesh, dots = draw.curve(ax, linewidth=0.8, alpha=0.8), draw.data(ax, markersize=4)
-    labels = [ax.text(0, 0, words, ha="center", size=9, animated=True) for words in LABELS]
+    ticks = draw.data(ax, color=draw.INK, markersize=3)
+    scales = PathPatch(Path([(0, 0)]), color=draw.INK, linewidth=0, animated=True, clip_on=False)
+    ax.add_artist(scales).set_zorder(5)
+    letters = [_lettering(words, offset) for words, _, offset in LABELS]
+    places = np.transpose([place for _, place, _ in LABELS])
     surface = ex.choice("Surface", SURFACES)
-    turn, tilt = ex.slider("Turn", 28, 16, 74, 2), ex.slider("Tilt", 18, 0, 40, 2)
+    # Tilt is the height of the near edge, so that it rises with the hand.
+    turn, tilt = ex.slider("Turn", 28, 16, 74, 2), ex.slider("Tilt", -18, -40, 0, 2)
+    ex.drag_moves(turn, tilt)
     show_misses = ex.tick("Show residuals", True)
 
     across, along = np.meshgrid(
@@ -70,9 +90,9 @@ def response_surface() -> cl.Explorer:
             (np.asarray(c) - low) / (high - low) - 0.5
             for c, low, high in zip(coordinates, LOW, HIGH)
         )
-        a, b = np.radians([-turn.value, tilt.value])
+        a, b = np.radians([-turn.value, -tilt.value])
         depth = -u * np.sin(a) + v * np.cos(a)
-        return 1.25 * (u * np.cos(a) + v * np.sin(a)), 0.85 * (up * np.cos(b) + depth * np.sin(b))
+        return 1.25 * (u * np.cos(a) + v * np.sin(a)), 0.8 * (up * np.cos(b) + depth * np.sin(b))
 
     def update() -> str:
         fit, heights, words = fitted(surface.value)
@@ -82,9 +102,11 @@ def response_surface() -> cl.Explorer:
         misses.set(data=view(east, np.repeat(table["temp"], 3), up), visible=show_misses.value)
         corners = np.array([[0, 1, 1], [0, 1, 0], [0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
         floor.set_data(*view(*(LOW + corners * (HIGH - LOW)).T))
-        spots = np.array(list(LABELS.values()))
-        for label, spot in zip(labels, zip(*view(*(LOW + spots * (HIGH - LOW)).T))):
-            label.set_position(spot)
+        spots = np.transpose(view(*places))
+        ticks.set_data(*spots[:-3].T)  # the last three are the axes' names
+        moved = (Path(path.vertices + spot, path.codes) for path, spot in zip(letters, spots))
+        scales.set_path(Path.make_compound_path(*moved))
+        scales.stale = True
         return words
 
     return ex.start(update, SCENES)

@@ -22,7 +22,7 @@ SCENES = [
         "Alone, x4 is the best predictor. Must the best pair include it?",
         "No: the best pair is x1 and x2. Adding one at a time can miss it.",
         {"x1": False, "x4": True},
-        {"x4": False, "x1": True, "x2": True},
+        {"x4": False, "x1": True, "x2": True, "Show every model": True},
     ),
 ]
 
@@ -46,15 +46,21 @@ def choose_predictors(table: Any = None, y: Any = None) -> cl.Explorer:
         for row in subsets.assign(rank=subsets["mse"].rank(method="min")).to_dict("records")
     }
     ex = cl.Explorer(
-        "R² and MSE of every subset of predictors against its size, with yours ringed.", (6.4, 3.4)
+        "R² and MSE of the subsets of predictors against their size, with yours ringed.", (6.4, 3.4)
     )
-    rings = {}
+    rings, dots, everything = {}, {}, list[Any]()
     for ax, score in zip(cl.plot_subsets(subsets, ex.figure, ring=False).axes, ("r2", "mse")):
+        everything += ax.lines
+        dots[score] = draw.data(ax, markersize=6)
         rings[score] = draw.unseen(
             ax, color=draw.INK, markersize=13, markeredgewidth=2, label="yours"
         )
+        ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
+    for line in everything:
+        line.set_animated(True)
     draw.legend(ex.figure.axes[0], loc="lower right")
     ticks = {name: ex.tick(name, k == 0) for k, name in enumerate(columns)}
+    every, visited = ex.tick("Show every model"), ex.setting("Models visited", frozenset())
 
     @lru_cache(maxsize=2**MOST_TICKS)
     def equation(chosen: tuple[str, ...]) -> str:
@@ -65,9 +71,16 @@ def choose_predictors(table: Any = None, y: Any = None) -> cl.Explorer:
     def update() -> list[str]:
         chosen = tuple(name for name, tick in ticks.items() if tick.value)
         words, row = equation(chosen), scores[chosen]
+        visited.value |= {chosen}
+        seen = [scores[each] for each in sorted(visited.value)]
+        for line in everything:
+            line.set_visible(every.value)
         for score, ring in rings.items():
             ring.set_data([len(chosen)], [row[score]])
-        rank = f"number {text.number(row['rank'])} of {len(subsets)} by MSE"
-        return [words, f"R² = {row['r2']:z.4f},  MSE = {text.number(row['mse'])}:  {rank}"]
+            dots[score].set_data([each["size"] for each in seen], [each[score] for each in seen])
+        said = f"R² = {row['r2']:z.4f},  MSE = {text.number(row['mse'])}"
+        if every.value:
+            said += f":  number {text.number(row['rank'])} of {len(subsets)} by MSE"
+        return [words, said]
 
     return ex.start(update, SCENES if cement else ())

@@ -9,13 +9,13 @@ MIXES = {"lasso": 1.0, "ridge": 0.0, "elastic net": 0.5}
 LOGS = np.linspace(-3, 3, 121)
 SCENES = [
     cl.Scene(
-        "Who goes first?",
+        "The last to go",
         "As the lasso's penalty grows, which of the four coefficients reaches zero last?",
         "x4 holds out longest, though x1 began far larger. On the way, the lasso drops predictors.",
         reveal={"log₁₀ α": 1.05},
     ),
     cl.Scene(
-        "Ridge lets none go",
+        "Ridge and x3",
         "At this penalty the lasso has dropped x3. What will ridge do with it?",
         "Ridge keeps all four. x3 even grows, as similar predictors share the work.",
         {"log₁₀ α": 0},
@@ -47,21 +47,25 @@ def penalty_paths() -> cl.Explorer:
         "log₁₀ α (strength of the penalty)",
         "coefficient (cal/g per s.d.)",
         ex.figure.subplots(),
-        xlim=(-3, 3),
+        xlim=(-3.15, 3.15),
         ylim=(-7, 10),
     )
     ax.axhline(0, color=draw.GREY, linewidth=1)
     curves = [draw.curve(ax, nth=k, label=name) for k, name in enumerate(table)]
-    marker, dots = draw.residuals(ax), draw.data(ax, color=draw.INK, zorder=5)
+    dots = [draw.data(ax, color=curve.get_color(), markersize=7, zorder=5) for curve in curves]
+    marker = draw.residuals(ax)
     draw.legend(ax, above=True)
     kind, strength = ex.choice("Penalty", MIXES), ex.slider("log₁₀ α", -3, -3, 3, 0.05)
+    furthest = ex.setting("Traced", dict.fromkeys(MIXES, 0))
 
     def update() -> cl.Readout:
         path, k = paths[kind.value], np.abs(LOGS - strength.value).argmin()
-        for curve, values in zip(curves, path.T):
-            curve.set_data(LOGS, values)
+        end = max(furthest.value[kind.value], k + 1)
+        furthest.value = furthest.value | {kind.value: end}
+        for curve, dot, values in zip(curves, dots, path.T):
+            curve.set_data(LOGS[:end], values[:end])
+            dot.set_data([LOGS[k]], [values[k]])
         marker.set_data([LOGS[k]] * 2, ax.get_ylim())
-        dots.set_data([LOGS[k]] * len(curves), path[k])
         r = y - X @ path[k]
         values = [f"{b:.2f}".replace("-", "−") if b else "0" for b in path[k]]
         return [

@@ -36,7 +36,9 @@ def humidity_window() -> cl.Explorer:
     draw.axes(
         "row (one every 10 minutes)", "RH_1 (%)", top, xlim=(-150, len(y) + 150), ylim=(25, 65)
     )
-    draw.axes("place in the window", "RH_1 (%)", bottom, xlim=(-0.02, 1.02), ylim=(25, 65))
+    # Measured against the window's own spread, the misses look as large as R² says they are.
+    label = "RH_1 − its mean here\n(standard deviations)"
+    draw.axes("place in the window", label, bottom, xlim=(-0.02, 1.02), ylim=(-4, 4))
     bottom.set_xticks([0, 1], ["first row", "last row"])
     draw.line(top, np.arange(0, len(y), 12), y[::12], color=draw.BLUE, linewidth=0.6)
     window = draw.band(top, edgecolor=draw.RED, linewidth=2, alpha=0.35)
@@ -55,23 +57,27 @@ def humidity_window() -> cl.Explorer:
         )
         shown = slice(None, None, 1 + length.value // 400)
         place = np.linspace(0, 1, length.value)[shown]
-        dots.set(data=(place, y[rows][shown]), markersize=draw.dot_size(len(place)))
         # Over a few rows the hourly weather columns can be dependent. The fitted values are
         # still well defined, so this projects, where cl.fit would refuse.
         X = np.column_stack([columns[name][rows] - columns[name][rows].mean() for name in names])
         centred = y[rows] - y[rows].mean()
         b, _, rank, _ = np.linalg.lstsq(X, centred, rcond=1e-9)
         r = centred - X @ b
-        curve.set_data(place, (y[rows] - r)[shown])
+        spread = centred.std() if np.ptp(y[rows]) else np.inf
+        dots.set(data=(place, centred[shown] / spread), markersize=draw.dot_size(len(place)))
+        curve.set_data(place, (centred - r)[shown] / spread)
         r2 = f"{1 - r @ r / (centred @ centred):.1%}" if np.ptp(y[rows]) else "undefined"
         notes = [f"Linear in {', '.join(names)}."]
         if rank < len(names):
             notes.append(f"Here only {rank} of them vary independently.")
         if shown.step > 1:
             notes.append(f"One row in {shown.step} is drawn.")
+        if start < first.value:
+            notes.append("The window can start no later.")
         mse = r @ r / (len(r) - rank - 1)
         return [
-            f"Rows {start:,} to {rows.stop - 1:,}:  R² = {r2},  MSE = {mse:.3g}",
+            f"Rows {start:,} to {rows.stop - 1:,}:  R² = {r2},  MSE = {mse:.3g}.  "
+            f"RH_1 runs from {y[rows].min():.1f} to {y[rows].max():.1f}%.",
             " ".join(notes),
         ]
 

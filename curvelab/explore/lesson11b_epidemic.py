@@ -2,10 +2,13 @@
 
 from typing import Any
 
+import ipywidgets as widgets
+
 import curvelab as cl
-from curvelab import draw
+from curvelab import draw, text
 from curvelab.course.forecasts import forecaster
 
+MOST_AHEAD = 50
 SCENES = [
     cl.Scene(
         "A week ahead",
@@ -18,42 +21,43 @@ SCENES = [
         "The same three fits. What does the polynomial say for day 92?",
         "Minus 3.8 million cases. A polynomial knows nothing about epidemics.",
         {"Show what came next": True},
-        {"Days ahead": 50, "Vertical axis up to": "220,000"},
+        {"Days ahead": 50},
     ),
 ]
+
+
+def _count(cases: float) -> str:
+    return f"{cases:,.0f}".replace("-", "−")
 
 
 def epidemic() -> cl.Explorer:
     """Move the last day seen, and compare three forecasts of India's COVID-19 cases."""
     cases = cl.datasets.load("covid_india")
+    x, y = cases["day"].to_numpy(), cases["confirmed"].to_numpy()
     ex = cl.Explorer(
-        "India's confirmed cases, with three models fitted up to the last day seen.", (6.4, 3.4)
+        "India's confirmed cases, with three models fitted up to the last day seen. "
+        "Left: the first eight weeks. Right: all three months.",
+        (6.4, 3.2),
     )
-    ax = draw.axes(
-        "day (1 is 1 March 2020)",
-        "confirmed cases",
-        ex.figure.subplots(),
-        xlim=(0, 94),
-        ylim=(-2e4, 2.2e5),
-    )
-    ax.yaxis.set_major_formatter("{x:,.0f}")
-    last, ahead = ex.slider("Last day seen", 42, 20, 85), ex.slider("Days ahead", 6, 1, 50)
+    near, far = ex.figure.subplots(1, 2, width_ratios=[1.25, 1])
+    label = "confirmed cases (thousands)"
+    draw.axes("the first 8 weeks (day 1: 1 March 2020)", label, near, xlim=(0, 57))
+    draw.axes("all 92 days", "", far, xlim=(0, 95))
+    for ax, top in ((near, 28_000), (far, 240_000)):
+        ax.set_ylim(-0.1 * top, top)
+        ax.yaxis.set_major_formatter(lambda count, _: text.number(count / 1000))
+
+    def stay_within_the_data() -> None:
+        ahead.max = min(MOST_AHEAD, len(x) - last.value)
+
+    last = widgets.IntSlider(42, min=20, max=85, description="Last day seen")
+    ex.add(last.description, last, stay_within_the_data)
+    ahead = ex.slider("Days ahead", 6, 1, MOST_AHEAD)
     models: dict[str, dict[str, Any]] = {
         "degree 6": {"degree": 6},
         "two lines": {"model": "a + b*x + c*max(x - k, 0)"},
         "exponential": {"model": "A*exp(k*x)"},
     }
-    zoom = ex.choice("Vertical axis up to", ["25,000", "220,000"])
-    x, y = cases["day"].to_numpy(), cases["confirmed"].to_numpy()
     # A kink has many valleys, so the last answer would be no guide to the next.
-    forecast = forecaster(
-        ex, ax, x, y, models, lambda v: f"{v:,.0f}".replace("-", "−"), "day ", afresh=["two lines"]
-    )
-
-    def update() -> cl.Readout:
-        top = int(zoom.value.replace(",", ""))
-        if ax.get_ylim()[1] != top:
-            ax.set_ylim(-0.1 * top, top)
-        return forecast(last.value, min(last.value + ahead.value, len(x)))
-
-    return ex.start(update, SCENES)
+    forecast = forecaster(ex, [near, far], x, y, models, _count, "day ", afresh=["two lines"])
+    return ex.start(lambda: forecast(last.value, last.value + ahead.value), SCENES)
