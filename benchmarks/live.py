@@ -12,10 +12,13 @@ from curvelab.demo import TITLES
 from tests import browser
 from tests.browser import FIGURE, slider
 
-SAME_FIGURE = """
-import ipywidgets as w
+EXPLORER = """
 import curvelab as cl
 ex = cl.explore.degree_and_noise()
+ex.set({"Degree": 3, "Show every degree": True})
+"""
+SAME_FIGURE = """
+import ipywidgets as w
 ex.figure.set_layout_engine("none")
 for artist in ex.figure.findobj(lambda a: a.get_animated()):
     artist.set_animated(False)
@@ -48,9 +51,9 @@ w.VBox([slider, canvas]).add_class("watched")
 """
 WAYS = {
     "slider to label (floor)": ([FLOOR], ".watched", "text"),
-    "curvelab": (["import curvelab as cl\ncl.explore.degree_and_noise()"], FIGURE, "data-frame"),
-    "interact, inline": ([SAME_FIGURE, INTERACT], ".watched", "img"),
-    "ipympl": ([SAME_FIGURE, IPYMPL], ".watched", "canvas"),
+    "curvelab": ([EXPLORER, "ex"], FIGURE, "data-frame"),
+    "interact, inline": ([EXPLORER, SAME_FIGURE, INTERACT], ".watched", "img"),
+    "ipympl": ([EXPLORER, SAME_FIGURE, IPYMPL], ".watched", "canvas"),
 }
 
 

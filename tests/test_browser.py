@@ -67,6 +67,8 @@ def test_sliders_act_during_a_drag_and_explain_the_impossible(lab):
         for key in ("b", "ArrowUp", "ArrowUp"):  # to bump, then back two; b must not add a cell
             page.get_by_label("True curve", exact=True).press(key)
         assert page.locator(".jp-Cell").count() == 1
+        for _ in range(3):
+            slider(page, "Degree").press("ArrowRight")
         for name in ("Noise", "Points"):
             x, y = centre(slider(page, name))
             page.mouse.move(x, y)
@@ -78,6 +80,28 @@ def test_sliders_act_during_a_drag_and_explain_the_impossible(lab):
         expect(page.locator(".curvelab-problem")).to_contain_text("only 3 points")
         slider(page, "Degree").press("ArrowLeft")
         expect(readout(page)).to_contain_text("Training error 0.000")
+
+
+def test_the_surface_turns_the_way_the_hand_moves(lab):
+    # The floor is the first shape drawn in ink, and its third corner is the nearest.
+    near_corner = """() => {
+        const path = [...document.querySelectorAll('.curvelab-stage path')]
+            .find(p => p.style.stroke == 'rgb(34, 34, 34)');
+        const [x, y] = path.getAttribute('d').match(/[-\\d.]+/g).slice(4, 6).map(Number);
+        return new DOMPoint(x, y).matrixTransform(path.getScreenCTM()).toJSON();
+    }"""
+    with lab.explorer("response_surface()") as page:
+        x, y = centre(page.locator(".curvelab-stage"))
+        page.mouse.move(x, y)
+        page.mouse.down()
+        for axis, sign, hand in [("x", 1, (x + 120, y)), ("y", -1, (x + 120, y - 80))]:
+            before = page.evaluate(near_corner)[axis]
+            page.mouse.move(*hand, steps=6)
+            page.wait_for_function(f"{sign} * (({near_corner})().{axis} - {before}) > 15")
+        page.mouse.up()
+        expect(slider(page, "Turn")).not_to_have_attribute("aria-valuenow", "28.0")
+        page.get_by_role("button", name="Reset").click()
+        expect(slider(page, "Turn")).to_have_attribute("aria-valuenow", "28.0")
 
 
 def test_the_fit_button_leaves_the_sliders_at_the_fit(lab):

@@ -105,6 +105,8 @@ def test_scenes_reveal_a_change(explorer):
             "5.33:  number 1 of 16",
         ),
         ("runge", {"Nodes": 15, "Spacing": "Chebyshev"}, "error is 0.047,"),
+        ("workbench", {"Tab": 1, "Model": "exponential"}, "80.6 / 17"),
+        ("workbench", {"Tab": 1, "Model": "exponential", "Points left out": "9"}, "21.94 / 16"),
         ("derivation", {"Model": "your own"}, "Type a model"),
         ("exact_or_best", {"Point": [(1, 3), (2, 4), (2, 5), (4, 6), (5, 8)]}, "Points 2 and 3"),
         ("humidity_window", {"First row": 19700, "Rows in the window": 500}, "no later"),

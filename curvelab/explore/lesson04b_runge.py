@@ -36,7 +36,7 @@ def runge() -> cl.Explorer:
         "over the size of its error."
     )
     ax, below = ex.figure.subplots(2, sharex=True, height_ratios=[2.3, 1])
-    draw.axes("", "y", ax, xlim=(-1.04, 1.04), ylim=(-0.7, 2.2))
+    draw.axes("", "y", ax, xlim=(-1.04, 1.04), ylim=(-1, 2.3))
     draw.axes("x", "size of error", below, yscale="log", ylim=(LEAST_ERROR, 1e4))
     below.set_yticks([1e-3, 1, 1e3], ["0.001", "1", "1000"])
     below.minorticks_off()

@@ -18,7 +18,7 @@ OWN = "your own"
 STARTS = {"start 1": (1.65, 0.8), "start 2": (1.35, 0.2), "start 3": (0.9, 0.8)}
 SCENES = [
     cl.Scene(
-        "Start 2",
+        "Start 2, undamped",
         "This start lies on the slope of the right valley. Will Gauss-Newton walk down into it?",
         "No. The first step jumps clean over it, and it never finds its way back.",
         {"Try": "start 2", "Steps": 0},

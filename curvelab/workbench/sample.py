@@ -17,7 +17,7 @@ SCENES = [
     Scene(
         "Point 9",
         "Point 9 lies far from the curve. If it is left out, how far will χ² fall?",
-        "To a healthy size: it was nearly all that one point. Leave one out only with a reason.",
+        "From 81 to a healthy 22. Leave a point out only with a reason, and say so.",
         {"Tab": 1, "Model": "exponential"},
         {"Points left out": "9"},
     ),

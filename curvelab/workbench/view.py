@@ -128,9 +128,8 @@ class View:
             return
         # The residual axis stays put unless the residuals outgrow it or shrink out of sight.
         reach = max(np.abs(result.fit.residuals).max() for result in results)
-        reach = max(
-            reach, np.median(spread) if len(spread) else 0, 1e-9 * np.ptp(self.top.get_ylim())
-        )
+        bars = np.median(spread) if len(spread) else 0
+        reach = max(reach + bars, 1e-9 * np.ptp(self.top.get_ylim()))
         if not 0.2 < reach / self.bottom.get_ylim()[1] < 0.97 or self.bottom.get_autoscaley_on():
             self.bottom.set_ylim(-1.4 * reach, 1.4 * reach)
 
