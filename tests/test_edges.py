@@ -25,7 +25,7 @@ def tips(ex, owner, ax):
     """Where the owner's arrowheads point, in the data's units."""
     if owner not in ex.live.marks:
         return []
-    corners = ax.transData.inverted().transform(ex.live.marks[owner].get_path().vertices[::4])
+    corners = ax.transData.inverted().transform(ex.live.marks[owner].corners[:, 0])
     return sorted(map(tuple, corners.round(1).tolist()))
 
 

@@ -46,6 +46,8 @@ def _from_afar(figure: Figure) -> Callable[[bool, Any, Any], None]:
     ends = draw.unseen(ax, color=draw.INK, zorder=8)
 
     def show(wanted: bool, grid: Any, both: Any) -> None:
+        if not (wanted or card.get_visible()):
+            return
         for curve, values in zip(curves, both):
             curve.set_data(grid, values)
         ends.set_data([grid[-1]] * 2, [values[-1] for values in both])

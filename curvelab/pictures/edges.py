@@ -3,43 +3,61 @@
 All coordinates here are the live figure's, in points. A stroke is a run of them between NaNs.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection, PolyCollection
-from matplotlib.colors import to_rgb
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch, PathPatch
-from matplotlib.path import Path
+from matplotlib.patches import Patch
 from matplotlib.transforms import Affine2D
 
 from curvelab.arrays import Array
 from curvelab.pictures import draw
+from curvelab.pictures.shapes import Shape
 
 SLACK = 0.5  # what lies on the edge is still in sight
-LENGTH, WIDTH = 8, 9  # of an arrowhead
+LENGTH, WIDTH, RIM = 8, 9, 0.6  # of an arrowhead
 GAP, NOTHING = np.full((1, 2), np.nan), np.empty((0, 2))
 
 
-def mark(artist: Artist) -> PathPatch | None:
+class Mark(NamedTuple):
+    """Arrowheads of one colour: for each, its tip and then its other two corners."""
+
+    corners: Array
+    colour: str
+
+    def for_page(self, figure: Figure) -> Shape:
+        data = "M%.1f %.1fL%.1f %.1f %.1f %.1fZ" * len(self.corners) % tuple(self.corners.flat)
+        style = f"fill:{self.colour};stroke:white;stroke-width:{RIM}"
+        return [0, 0, *figure.bbox.size], data, style
+
+    def for_still(self, figure: Figure) -> Artist:
+        heads = PolyCollection(list(self.corners), fc=self.colour, ec="white", linewidth=RIM)
+        heads.set_transform(Affine2D().scale(1 / 72) + figure.dpi_scale_trans)
+        return figure.add_artist(heads)
+
+
+def mark(artist: Artist) -> Mark | None:
     """The arrowheads for an artist, if it needs any."""
     ax = artist.axes
     if not (isinstance(ax, Axes) and artist.get_visible() and artist.get_clip_on()):
         return None
     if artist.get_gid() == draw.SCENERY:
         return None
-    strokes, dots = _geometry(artist, ax)
-    places = np.vstack([_exits(strokes, ax), dots[_outside(dots, ax)]])
-    return _arrowheads(places, ax, _colour(artist)) if len(places) else None
+    (strokes, dots), box = _geometry(artist, ax), ax.bbox.get_points()
+    places = np.concatenate([_exits(strokes, box), dots[_outside(dots, box)]])
+    return Mark(_arrowheads(places, box), _colour(artist)) if len(places) else None
 
 
-def mark_handles(ax: Axes, xy: Array, colour: str) -> PathPatch | None:
+def mark_handles(ax: Axes, xy: Array, colour: str) -> Mark | None:
     """A point that can be dragged waits at the edge, so its arrowhead stands back from it."""
-    dots = ax.transData.transform(xy)
-    places = dots[_outside(dots, ax)]
-    return _arrowheads(places, ax, colour, back=6) if len(places) else None
+    dots, box = ax.transData.transform(xy), ax.bbox.get_points()
+    places = dots[_outside(dots, box)]
+    return Mark(_arrowheads(places, box, back=6), to_hex(colour)) if len(places) else None
 
 
 def _geometry(artist: Artist, ax: Axes) -> tuple[Array, Array]:
@@ -67,59 +85,63 @@ def _geometry(artist: Artist, ax: Axes) -> tuple[Array, Array]:
     return np.vstack(strokes), NOTHING
 
 
-def _colour(artist: Any) -> Any:
+def _colour(artist: Any) -> str:
     if isinstance(artist, Line2D):
-        return to_rgb(artist.get_color())
+        return to_hex(artist.get_color())
     colours = np.vstack([artist.get_facecolor(), artist.get_edgecolor(), (0, 0, 0, 1)])
-    return colours[colours[:, 3] > 0][0, :3]
+    return to_hex(colours[colours[:, 3] > 0][0])
 
 
-def _outside(xy: Array, ax: Axes) -> Array:
-    low, high = ax.bbox.get_points()
-    beyond = (xy < low - SLACK) | (xy > high + SLACK)
-    return beyond.any(axis=1) & np.isfinite(xy).all(axis=1)
+def _outside(xy: Array, box: Array) -> Array:
+    if not len(xy):
+        return np.zeros(0, dtype=bool)
+    (x, y), (left, bottom), (right, top) = xy.T, box[0] - SLACK, box[1] + SLACK
+    return ((x < left) | (x > right) | (y < bottom) | (y > top)) & np.isfinite(x + y)
 
 
 @np.errstate(all="ignore")
-def _exits(xy: Array, ax: Axes) -> Array:
+def _exits(xy: Array, box: Array) -> Array:
     """Where strokes cross the edge, and the nearest point of each that is wholly out of sight."""
-    outside = _outside(xy, ax)
+    outside = _outside(xy, box)
     if not outside.any():
         return NOTHING
-    low, high = ax.bbox.padded(SLACK).get_points()
+    low, high = box[0] - SLACK, box[1] + SLACK
     drawn = np.isfinite(xy[:, 0] + xy[:, 1])
     stroke = np.cumsum(~drawn)
 
+    def strokes_with(points: Array) -> Array:
+        return np.bincount(stroke[points], minlength=stroke[-1] + 1) > 0
+
     # Liang and Barsky's clipping: start + t * step is in sight from t = enter to t = leave.
-    start, step = xy[:-1], np.diff(xy, axis=0)
+    k = np.flatnonzero((outside[:-1] | outside[1:]) & drawn[:-1] & drawn[1:])
+    start, step = xy[k], xy[k + 1] - xy[k]
     to_low, to_high = (low - start) / step, (high - start) / step
-    enter = np.minimum(to_low, to_high).max(axis=1).clip(min=0)
-    leave = np.maximum(to_low, to_high).min(axis=1).clip(max=1)
-    seen = (enter <= leave) & drawn[:-1] & drawn[1:]
-    comes, goes = np.flatnonzero(seen & outside[:-1]), np.flatnonzero(seen & outside[1:])
-    k, t = np.r_[comes, goes], np.r_[enter[comes], leave[goes]]
-    crossings = start[k] + t[:, None] * step[k]
+    enter = np.minimum(to_low, to_high).max(axis=1, initial=0)
+    leave = np.maximum(to_low, to_high).min(axis=1, initial=1)
+    comes, goes = (enter <= leave) & outside[k], (enter <= leave) & outside[k + 1]
+    k, t = np.append(k[comes], k[goes]), np.append(enter[comes], leave[goes])
+    crossings = xy[k] + t[:, None] * (xy[k + 1] - xy[k])
 
     # A stroke that runs from side to side is not leaving there: it only goes on.
-    reaches = [stroke[xy[:, 0] <= low[0] + 2 * SLACK], stroke[xy[:, 0] >= high[0] - 2 * SLACK]]
-    spans = np.isin(stroke[k], reaches[0]) & np.isin(stroke[k], reaches[1])
-    sideways = np.abs(crossings[:, 1:] - (low[1], high[1])).min(axis=1) > SLACK
+    left, right = box[:, 0] + (SLACK, -SLACK)
+    spans = strokes_with(xy[:, 0] <= left) & strokes_with(xy[:, 0] >= right)
+    sideways = (box[0, 1] < crossings[:, 1]) & (crossings[:, 1] < box[1, 1])
+    crossings = crossings[~(spans[stroke[k]] & sideways)]
 
-    lost = outside & ~np.isin(stroke, stroke[:-1][seen])
+    lost = outside & ~strokes_with(k)[stroke]
+    if not lost.any():
+        return crossings
     order = np.argsort(np.abs(xy[lost] - xy[lost].clip(low, high)).sum(axis=1), kind="stable")
     _, nearest = np.unique(stroke[lost][order], return_index=True)
-    return np.vstack([crossings[~(spans & sideways)], xy[lost][order][nearest]])
+    return np.vstack([crossings, xy[lost][order][nearest]])
 
 
-def _arrowheads(places: Array, ax: Axes, colour: Any, back: float = 0) -> PathPatch:
+def _arrowheads(places: Array, box: Array, back: float = 0) -> Array:
     """Each has its tip on the edge nearest to its place. Of those that would overlap, one stays."""
-    low, high = ax.bbox.get_points()
-    tips = places.clip(low, high)
-    _, apart = np.unique((tips // WIDTH) @ (1, 1j), return_index=True)
+    tips = places.clip(*box)
+    apart = list({(x, y): k for k, (x, y) in enumerate((tips // WIDTH).tolist())}.values())
     outward = np.sign(places - tips)[apart]
     outward /= np.hypot(*outward.T)[:, None]
     tips = tips[apart] - back * outward
     base, half = tips - LENGTH * outward, outward[:, ::-1] * (WIDTH / 2, -WIDTH / 2)
-    path = Path.make_compound_path_from_polys(np.stack([tips, base + half, base - half], axis=1))
-    in_points = Affine2D().scale(1 / 72) + ax.figure.dpi_scale_trans
-    return PathPatch(path, facecolor=colour, edgecolor="white", linewidth=0.6, transform=in_points)
+    return np.stack([tips, base + half, base - half], axis=1)

@@ -7,7 +7,6 @@ when matplotlib marks it stale. Whatever runs off its axes gets an arrowhead at 
 import itertools
 import json
 from collections.abc import Callable, Sequence
-from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -79,7 +78,7 @@ class LiveFigure(anywidget.AnyWidget):
         self._serials = itertools.count()
         self._renderer = ShapeRenderer(self.figure)
         self._shapes: dict[Artist, list[Shape]] = {}
-        self.marks: dict[Artist | Handles, Artist] = {}  # the arrowheads of whatever needs them
+        self.marks: dict[Artist | Handles, edges.Mark] = {}  # of whatever runs off its axes
 
     def _moving(self) -> list[Artist]:
         artists = [a for ax in self.figure.axes for a in ax.get_children() if a.get_animated()]
@@ -107,7 +106,7 @@ class LiveFigure(anywidget.AnyWidget):
 
     def _mark(self, artists: list[Artist]) -> None:
         """Find the arrowheads of these artists and of the handles, and keep the others'."""
-        found: dict[Artist | Handles, Artist | None] = dict(self.marks)
+        found: dict[Artist | Handles, edges.Mark | None] = dict(self.marks)
         found |= {artist: edges.mark(artist) for artist in artists}
         found |= {h: edges.mark_handles(h.ax, h.value, h.color) for h in self.handles}
         self.marks = {
@@ -118,10 +117,11 @@ class LiveFigure(anywidget.AnyWidget):
 
     def tell(self, readout: Readout, problem: str = "") -> None:
         """Send the words, over the picture as it last was."""
-        drawn = [*self._shapes.values(), *map(self._renderer.shapes_of, self.marks.values())]
+        shapes = [shape for own in self._shapes.values() for shape in own]
+        shapes += [mark.for_page(self.figure) for mark in self.marks.values()]
         frame = {
             "size": list(self.figure.bbox.size),
-            "shapes": [shape for shapes in drawn for shape in shapes],
+            "shapes": shapes,
             "handles": [group.state() for group in self.handles],
             "clickable": self.on_click is not None,
             "draggable": self.on_drag is not None,
@@ -155,7 +155,7 @@ class LiveFigure(anywidget.AnyWidget):
         """The figure as it stands, as a PNG, SVG or PDF file."""
         absent = [a for a in self._moving() if a not in self._shapes and a.get_visible()]
         extras = [group.stand_in() for group in self.handles]
-        extras += [self.figure.add_artist(copy(mark)) for mark in self.marks.values()]
+        extras += [mark.for_still(self.figure) for mark in self.marks.values()]
         engine = self.figure.get_layout_engine()
         self.figure.set_layout_engine("none")  # the page's background must go on matching
         for artist in absent:
