@@ -19,6 +19,7 @@ dependencies:
   - scipy>=1.15
   - sympy>=1.14
   - tqdm>=4.66
+  - uncertainties>=3.2
   - voila>=0.5.10
   - pip:
       - python-calamine>=0.12

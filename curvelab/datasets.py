@@ -1,4 +1,4 @@
-"""The course's data sets. Seven ship with it; two large ones are downloaded on first use."""
+"""The course's data sets. Most ship with it; two large ones are downloaded on first use."""
 
 import os
 from dataclasses import dataclass
@@ -61,6 +61,31 @@ DATA_SETS = {
         "Launch temperature and O-rings with distress, of six, on 23 earlier shuttle flights.",
         "Dalal, Fowlkes and Hoadley, JASA 84, 1989, as tabulated in R's vcd",
         {"temperature_f": "°F", "n_distressed": "O-rings", "any_distress": "0 or 1"},
+    ),
+    "thermometer": DataSet(
+        "A thermometer's readings, and the corrections found against a standard. A worked example.",
+        "JCGM 100:2008, Guide to the expression of uncertainty in measurement, Annex H.3",
+        {"reading_c": "°C", "correction_c": "°C"},
+    ),
+    "cadmium": DataSet(
+        "Absorbance of five cadmium standards, each measured three times. A worked example.",
+        "Eurachem/CITAC, Quantifying Uncertainty in Analytical Measurement, 3rd edition, A5",
+        {"concentration_mg_l": "mg/L", "absorbance": "none"},
+    ),
+    "silver": DataSet(
+        "Counts in 15 s from two decaying isotopes of silver. A textbook example.",
+        "Bevington and Robinson, Data Reduction and Error Analysis for the Physical Sciences",
+        {"time_s": "s", "counts": "counts"},
+    ),
+    "pearson_york": DataSet(
+        "Ten points with weights, 1/σ², in both variables. A constructed test.",
+        "K. Pearson, 1901; weights by D. York, 1966",
+        {"x": "none", "y": "none"},
+    ),
+    "hogg": DataSet(
+        "Points with error bars, and a few outliers. Their x-y correlations are left out.",
+        "Hogg, Bovy and Lang, arXiv:1008.4686, Table 1",
+        {"x": "none", "y": "none"},
     ),
     "appliances": DataSet(
         "A house's sensors every 10 minutes, 11 January to 27 May 2016, with airport weather.",

@@ -9,7 +9,8 @@ from curvelab import solver
 from curvelab.arrays import Array, centre_and_reach
 from curvelab.errors import listing
 from curvelab.fitting import Fit
-from curvelab.maths import scores, uncertainty
+from curvelab.maths import scores
+from curvelab.pictures import report
 from curvelab.pictures.text import printable
 
 RARE = 0.005  # how often each test may speak up when nothing is wrong
@@ -28,6 +29,7 @@ def remarks(fit: Fit, numbers: Array | None = None) -> dict[str, str]:
         "point": _dominant_point(fit, np.arange(1, fit.n + 1) if numbers is None else numbers),
         "parameter": _loose_parameters(fit),
         "chi2": _error_bars(fit),
+        "counts": report.ROOT_N * report.has_root_n_bars(fit),
     }
     return {kind: printable(text) for kind, text in found.items() if text}
 
@@ -40,11 +42,11 @@ def _pattern(fit: Fit) -> str:
     if not _measurable(fit):
         return ""
     x = fit.data.first_x if len(fit.data.x) == 1 else fit.fitted
-    r, Q = fit.data.weighted(fit.residuals), fit.directions
+    r, Q = (fit.residuals / fit.bars if fit.data.counts else fit.pulls), fit.directions
     # Would two more powers of x take much off the residuals? That is an F test.
     centre, reach = centre_and_reach(x)
     bends = np.polynomial.chebyshev.chebvander((x - centre) / reach, min(fit.p, MOST_BENDS) + 1)
-    bends *= (fit.data.weights / fit.data.weights.max())[:, None]
+    bends *= (fit.bars.min() / fit.bars)[:, None]
     bends /= np.maximum(np.linalg.norm(bends, axis=0), TINY)
     bends -= Q @ (Q.T @ bends)
     sizes, axes = np.linalg.eigh(bends.T @ bends)
@@ -63,7 +65,7 @@ def _pattern(fit: Fit) -> str:
 def _dominant_point(fit: Fit, numbers: Array) -> str:
     if not _measurable(fit):
         return ""
-    h, r = fit.leverage, fit.data.weighted(fit.residuals)
+    h, r = fit.leverage, fit.pulls
 
     def name(k: Any) -> str:
         return f"Point {numbers[k]} (y = {fit.data.y[k]:.6g})"
@@ -77,7 +79,8 @@ def _dominant_point(fit: Fit, numbers: Array) -> str:
     # Judge each point by the fit to the others: its studentised residual.
     own = r**2 / np.maximum(1 - h, NEW)
     k = np.argmax(own)
-    t = np.sqrt(own[k] * (fit.dof - 1) / max(r @ r - own[k], TINY))
+    scatter = max(r @ r - own[k], TINY) / (fit.dof - 1)
+    t = np.sqrt(own[k] / (max(scatter, 1) if fit.data.counts else scatter))  # empty bins are quiet
     if 2 * fit.n * special.stdtr(fit.dof - 1, -t) < RARE:
         return (
             f"{name(k)} is an outlier: it lies far from the curve that the others follow, "
@@ -88,14 +91,14 @@ def _dominant_point(fit: Fit, numbers: Array) -> str:
 
 def _loose_parameters(fit: Fit) -> str:
     """An offset, a centre or a phase may well be zero, so those are judged by their reach."""
-    scale = np.abs(list(fit.params.values()))
+    scale = np.abs([fit.params[name] for name in fit.model.names])
     if not fit.model.is_linear:
         typical, places = solver.scales(fit.problem)
         scale[places] = np.maximum(scale, typical)[places]
     loose = [
         name
-        for j, (name, error) in enumerate(fit.stderr.items())
-        if error > scale[j] and j not in fit.model.constants
+        for j, name in enumerate(fit.model.names)
+        if fit.stderr[name] > scale[j] and j not in fit.model.constants
     ]
     if not loose or not _measurable(fit):
         return ""
@@ -106,10 +109,12 @@ def _loose_parameters(fit: Fit) -> str:
 
 
 def _error_bars(fit: Fit) -> str:
-    if fit.chi2 is None or not fit.dof:
+    chance = fit.pvalue
+    if chance is None or not fit.dof or report.is_sparse(fit):
         return ""
-    chance = uncertainty.chance_of_chi2(fit.chi2, fit.dof)
     opening = f"χ² is {fit.chi2:.4g} for {fit.dof} degrees of freedom"
+    if fit.data.counts and not RARE < chance < 1 - RARE:
+        return f"{opening}. The model is wrong, or these are not independent raw counts."
     if chance < RARE:
         return f"{opening}: too high. The model is wrong, or the error bars are too small."
     if chance > 1 - RARE:

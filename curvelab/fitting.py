@@ -1,6 +1,6 @@
 """`fit`, and its result."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -8,18 +8,21 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from curvelab import progress, solver
-from curvelab.arrays import Array, Columns, length
+from curvelab.arrays import Array, length
 from curvelab.errors import FitError, InputError
-from curvelab.inputs.data import read_again, read_sigma
+from curvelab.inputs.data import read_again, read_sigma, with_noise
 from curvelab.inputs.problem import Problem, pose
 from curvelab.inputs.splits import read_splits
+from curvelab.inputs.values import numbers
 from curvelab.maths import scores, uncertainty
 from curvelab.maths.validation import HeldOut, cross_validate
+from curvelab.methods import calibration
 from curvelab.pictures import equations, report, text
 
 if TYPE_CHECKING:
     import pandas as pd
     import sympy as sp
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
@@ -30,6 +33,9 @@ def fit(
     *,
     degree: int | None = None,
     sigma: Any = None,
+    sigma_x: Any = None,
+    counts: bool = False,
+    fixed: Mapping[str, float] | None = None,
     start: Mapping[str, float] | None = None,
     bounds: Mapping[str, tuple[float | None, float | None]] | None = None,
 ) -> "Fit":
@@ -40,13 +46,16 @@ def fit(
             "gaussian"; by default a line, or a plane over a table
     degree  a polynomial instead, with coefficients b0, b1, ... in ascending powers
     sigma   known standard deviations of y: one for all, or one for each point
+    sigma_x the same for x, if it has errors too
+    counts  whether y holds counts, whose noise is Poisson's; they need no sigma
+    fixed   values at which to hold any of the parameters
     start   guesses for any of the parameters; none is needed
     bounds  (low, high) for any of the parameters, with None for no limit
 
     The mathematics is in `curvelab.maths`: `least_squares` for a model that is linear in its
     parameters, and `gauss_newton` for any other.
     """
-    problem = pose(x, y, model, degree, sigma, start, bounds)
+    problem = pose(x, y, model, degree, sigma, start, bounds, sigma_x, counts, fixed)
     with progress.shown():
         return Fit(problem, solver.solve(problem))
 
@@ -62,14 +71,22 @@ class Fit:
         self.n, self.p = len(self.data.y), len(self.model.names)
         self.at_bound = [self.model.names[j] for j in solution.held]
         self.dof = self.n - self.p + len(self.at_bound)  # one that is held uses up no point
+        # Each point's standard deviation about the curve, and its miss in units of that. With no
+        # sigma these are 1, and the residuals.
+        self._working = solution.working or self.data
+        self.bars: Array = 1 / self._working.weights
+        self.pulls: Array = (
+            self.data.weighted(self.residuals) if solution.pulls is None else solution.pulls
+        )
 
     def __call__(self, x: Any) -> Any:
         columns, shape = self.data.predictors.read_new(x)
         return _shaped(self._solution.predict(columns), shape)
 
-    def refit(self, x: Any, y: Any, sigma: Any = None) -> "Fit":
+    def refit(self, x: Any, y: Any, sigma: Any = None, sigma_x: Any = None) -> "Fit":
         """The same model on similar data. It starts from this answer, so it needs no search."""
-        problem = replace(self.problem, data=read_again(self.data, x, y, sigma))
+        data = with_noise(read_again(self.data, x, y, sigma), y, sigma_x, self.data.counts)
+        problem = replace(self.problem, data=data)
         with progress.shown():
             return Fit(problem, solver.solve(problem, near=self._solution.theta))
 
@@ -77,7 +94,11 @@ class Fit:
 
     @property
     def params(self) -> dict[str, float]:
-        return dict(zip(self.model.names, self._solution.theta.tolist()))
+        return self._by_name(self._solution.theta.tolist(), self.problem.fixed)
+
+    def _by_name(self, free: Iterable[Any], fixed: Mapping[str, Any]) -> dict[str, Any]:
+        values = dict(zip(self.model.names, free), **fixed)
+        return {name: values[name] for name in self.problem.order}
 
     @cached_property
     def expr(self) -> "sp.Expr":
@@ -121,9 +142,15 @@ class Fit:
 
     @property
     def chi2(self) -> float | None:
-        """None unless `sigma` was given."""
-        sigma = self.data.sigma
-        return None if sigma is None else float(np.sum((self.residuals / sigma) ** 2))
+        """None unless the noise is known. For counts, it is the deviance."""
+        return None if self._working.sigma is None else float(self.pulls @ self.pulls)
+
+    @property
+    def pvalue(self) -> float | None:
+        """The chance of so high a χ², if the model and the errors are right."""
+        if self.chi2 is None:
+            return None
+        return uncertainty.chance_of_chi2(self.chi2, self.dof) if self.dof else np.nan
 
     @property
     def aic(self) -> float:
@@ -141,10 +168,10 @@ class Fit:
     def anova(self) -> "pd.DataFrame":
         """What each term takes off the sum of squares, after the terms before it."""
         model = self.model
-        if not model.is_linear or self.at_bound:
+        if not (model.is_linear and self.data.is_ordinary) or self.at_bound:
             raise InputError(
-                "ANOVA needs a model that is linear in its parameters, with none at a bound. "
-                "Compare other models by aic or held_out()."
+                "ANOVA needs a model that is linear in its parameters, with none at a bound, "
+                "and neither counts nor sigma_x. Compare other models by aic or held_out()."
             )
         terms = [j for j in range(self.p) if j not in model.constants]
         falls = solver.sequential_sums(self.problem, [*model.constants, *terms])
@@ -179,17 +206,65 @@ class Fit:
         """NaN where there is none: no points to spare, or a parameter held at its bound."""
         errors = uncertainty.standard_errors(self._solution.root, self._noise)
         errors[self._solution.held] = np.nan
-        return dict(zip(self.model.names, errors.tolist()))
+        return self._by_name(errors.tolist(), dict.fromkeys(self.problem.fixed, 0.0))
+
+    @property
+    def covariance(self) -> "pd.DataFrame":
+        """By parameter name. To propagate errors use `uncertain`, which keeps more digits."""
+        import pandas as pd
+
+        root = self._noise * self._solution.root
+        matrix = pd.DataFrame(root @ root.T, self.model.names, self.model.names)
+        matrix.loc[self.at_bound] = matrix[self.at_bound] = np.nan
+        return matrix.reindex(index=self.problem.order, columns=self.problem.order, fill_value=0.0)
+
+    @cached_property
+    def uncertain(self) -> dict[str, Any]:
+        """The parameters as correlated numbers, so that ordinary arithmetic propagates errors."""
+        from uncertainties import ufloat
+
+        values = [*(self._solution.theta + self._solution.root @ self._sources)]
+        for j in self._solution.held:
+            values[j] = ufloat(self._solution.theta[j], np.nan)
+        nothing = 0 * ufloat(0, 1)
+        return self._by_name(values, {k: v + nothing for k, v in self.problem.fixed.items()})
+
+    @cached_property
+    def _sources(self) -> Array:
+        """The independent errors, from which the covariance's root makes each parameter's."""
+        from uncertainties import ufloat
+
+        return np.array([self._noise * ufloat(0, 1) for _ in self._solution.root.T], dtype=object)
+
+    def inverse(self, readings: Any, sigma: Any = None, within: Any = None) -> Any:
+        """The x that gave these new readings of y, with the errors of both them and the curve.
+
+        It is sought in the range of the data, or `within` (low, high). After a fit with unequal
+        error bars, the readings need their own `sigma`.
+        """
+        from uncertainties import ufloat
+
+        if len(self.data.x) > 1:
+            raise InputError("A curve can be read backwards only if it has one predictor.")
+        self._check_errors_exist()
+        y = numbers(readings if np.iterable(readings) else [readings], "readings")
+        if not len(y):
+            raise InputError("Give at least one reading.")
+        noise = self._new_noise(np.full(len(y), y.mean()), sigma) + np.zeros(len(y))
+        level, error = uncertainty.weighted_mean(y, noise)
+        x, slope = calibration.crossing(self, level, self.data.first_x, within)
+        root = self._solution.root_at({name: np.array([x]) for name in self.data.x})[0]
+        return x + (error * ufloat(0, 1) - root @ self._sources) / slope
 
     @property
     def _noise(self) -> float:
         """The size of the noise, in units of sigma if that is known."""
-        return self.rmse if self.data.sigma is None else 1.0
+        return self.rmse if self.chi2 is None else 1.0
 
     @cached_property
     def directions(self) -> Array:
         """Columns that span the ways in which the weighted fit can move; Q, in X = QR."""
-        return self.data.weighted(self._solution.root_at(self.data.x).T).T
+        return self._solution.root_at(self._working.x) / self.bars[:, None]
 
     @property
     def leverage(self) -> Array:
@@ -203,29 +278,33 @@ class Fit:
 
         After a fit with unequal error bars, a prediction needs the new point's `sigma`.
         """
-        self._check_interval(kind, level)
-        columns, shape = self.data.predictors.read_new(x)
-        error = uncertainty.standard_errors(self._solution.root_at(columns), self._noise)
-        if kind == "prediction":
-            error = np.hypot(error, self._new_noise(columns, sigma))
-        half = error * uncertainty.multiplier(level, self.dof if self.data.sigma is None else None)
-        middle = self._solution.predict(columns)
-        return _shaped(middle - half, shape), _shaped(middle + half, shape)
-
-    def _check_interval(self, kind: str, level: float) -> None:
         if kind not in ("confidence", "prediction"):
             raise InputError(f"kind is {kind!r}, but must be 'confidence' or 'prediction'.")
         if not (isinstance(level, float) and 0 < level < 1):
             raise InputError(f"level is {level!r}, but must lie between 0 and 1, as in 0.95.")
-        if self.data.sigma is None and not self.dof:
+        self._check_errors_exist()
+        columns, shape = self.data.predictors.read_new(x)
+        middle = self._solution.predict(columns)
+        error = uncertainty.standard_errors(self._solution.root_at(columns), self._noise)
+        if kind == "prediction":
+            error = np.hypot(error, self._new_noise(middle, sigma))
+        half = error * uncertainty.multiplier(level, self.dof if self.chi2 is None else None)
+        low = np.maximum(middle - half, 0) if self.data.counts else middle - half
+        return _shaped(low, shape), _shaped(middle + half, shape)
+
+    def _check_errors_exist(self) -> None:
+        if self.chi2 is None and not self.dof:
             raise InputError("No points are left to measure the noise. Add some, or give sigma.")
         if len(self.at_bound) == self.p:
-            raise InputError("Every parameter is held at a bound, so there is no interval.")
+            raise InputError("Every parameter is held at a bound, so the curve has no error.")
 
-    def _new_noise(self, columns: Columns, sigma: Any) -> Array | float:
+    def _new_noise(self, expected: Array, sigma: Any) -> Array | float:
+        """The standard deviation of new readings with these expected values."""
         known = self.data.sigma
         if sigma is not None:
-            return read_sigma(sigma, len(next(iter(columns.values()))))
+            return read_sigma(sigma, len(expected))
+        if self.data.counts:
+            return np.sqrt(np.maximum(expected, 0))
         if known is not None and np.ptp(known):
             raise InputError("The error bars differ, so give the new point's as sigma=.")
         return self.rmse if known is None else known[0]
@@ -233,12 +312,23 @@ class Fit:
     # Showing it
 
     def plot(
-        self, bands: bool = False, xlabel: str | None = None, ylabel: str | None = None
+        self,
+        bands: bool = False,
+        xlabel: str | None = None,
+        ylabel: str | None = None,
+        *,
+        ax: "Axes | None" = None,
+        xscale: str | None = None,
+        yscale: str | None = None,
+        label: str | None = None,
     ) -> "Figure":
-        """The data and the curve, over the residuals. `bands` adds both 95% bands."""
-        from curvelab.pictures.plots import plot_fit
+        """The data and the curve, over the residuals. `bands` adds both 95% bands.
 
-        return plot_fit(self, bands, xlabel, ylabel)
+        To join another fit's figure, pass its `axes[0]` as `ax`, and give each curve a `label`.
+        """
+        from curvelab.pictures.fit_plot import plot_fit
+
+        return plot_fit(self, bands, (xlabel, ylabel), ax, (xscale, yscale), label)
 
     def __repr__(self) -> str:
         return report.plain(self)

@@ -11,6 +11,8 @@ from curvelab.arrays import Array, Columns
 from curvelab.errors import InputError, listing
 from curvelab.inputs.values import column, is_pandas, kind_of, label, listed, numbers
 
+WHOLE = 1e-6  # a count that was worked out, as a rate times a time, may be off by rounding
+
 
 def is_table(x: Any) -> bool:
     if isinstance(x, list | tuple):
@@ -133,12 +135,21 @@ class Predictors:
 
 @dataclass(frozen=True)
 class Data:
-    """The points, as finite floats, with their standard deviations if those are known."""
+    """The points, as finite floats, with their standard deviations if those are known.
+
+    If y holds `counts`, its noise is Poisson's.
+    """
 
     x: Columns
     y: Array
     sigma: Array | None
     predictors: Predictors
+    sigma_x: Array | None = None
+    counts: bool = False
+
+    @property
+    def is_ordinary(self) -> bool:
+        return self.sigma_x is None and not self.counts
 
     @property
     def first_x(self) -> Array:
@@ -153,8 +164,9 @@ class Data:
         return values if self.sigma is None else values * self.weights
 
     def rows(self, keep: Array) -> "Data":
-        sigma = None if self.sigma is None else self.sigma[keep]
-        return replace(self, x={k: v[keep] for k, v in self.x.items()}, y=self.y[keep], sigma=sigma)
+        sigma, sigma_x = (s if s is None else s[keep] for s in (self.sigma, self.sigma_x))
+        x = {name: values[keep] for name, values in self.x.items()}
+        return replace(self, x=x, y=self.y[keep], sigma=sigma, sigma_x=sigma_x)
 
 
 def read_data(x: Any, y: Any, sigma: Any = None, used: Collection[str] | None = None) -> Data:
@@ -214,14 +226,45 @@ def read_xy(x: Any, y: Any) -> Data:
     return read_data(column(x, "x"), y)
 
 
-def read_sigma(sigma: Any, n: int) -> Array:
+def read_sigma(sigma: Any, n: int, name: str = "sigma") -> Array:
+    """One for all, or one each. Only an x may be exact."""
     sigma = listed(sigma)
-    values = numbers(sigma if np.iterable(sigma) else np.full(n, sigma), "sigma")
-    same_length({"y": np.empty(n), "sigma": values})
-    if values.min() <= 0:
-        i = np.argmax(values <= 0)
-        raise InputError(f"sigma[{i}] is {values[i]:g}. A standard deviation must be above zero.")
+    values = numbers(sigma if np.iterable(sigma) else np.full(n, sigma), name)
+    same_length({"y": np.empty(n), name: values})
+    i = values.argmin()
+    if values[i] < 0:
+        raise InputError(f"{name}[{i}] is {values[i]:g}. A standard deviation cannot be negative.")
+    if values[i] == 0 and name == "sigma":
+        raise InputError(
+            f"sigma[{i}] is 0, but a standard deviation must be above zero. If y holds counts, "
+            "pass counts=True in place of sigma: that allows for empty bins."
+        )
     return values
+
+
+def with_noise(data: Data, y: Any, sigma_x: Any, counts: Any) -> Data:
+    """The data with errors in x, or as counts. `y` is the response as it was given."""
+    if not isinstance(counts, bool | np.bool_):
+        raise InputError("counts must be True or False. The counts themselves go in as y.")
+    if counts and (data.sigma is not None or sigma_x is not None):
+        raise InputError("counts=True sets the errors itself. Leave out sigma and sigma_x.")
+    if counts:
+        for i in np.flatnonzero((data.y < 0) | (np.abs(data.y - np.rint(data.y)) > WHOLE))[:1]:
+            raise InputError(
+                f"y[{i}] is {data.y[i]:g}, but a count is a whole number, zero or more. Give the "
+                "raw counts, and put any background or counting time in the formula."
+            )
+        if not data.y.any():
+            raise InputError("Every count is zero, so there is nothing to fit.")
+        return replace(data, y=np.rint(data.y), counts=True)
+    if sigma_x is None:
+        return data
+    if data.sigma is None:
+        raise InputError("sigma_x needs sigma too, to weigh the errors in x against those in y.")
+    if len(data.x) > 1:
+        raise InputError(f"sigma_x is for one predictor, but the model has {listing(data.x)}.")
+    same_rows({"the response y": y, "sigma_x": sigma_x})
+    return replace(data, sigma_x=read_sigma(sigma_x, len(data.y), "sigma_x"))
 
 
 def same_length(columns: Mapping[str, Array]) -> None:

@@ -9,6 +9,8 @@ import numpy as np
 import sympy as sp
 
 from curvelab.arrays import Array, Columns
+from curvelab.errors import InputError, listing
+from curvelab.inputs.functions import checked, power
 from curvelab.inputs.holes import Hole, filled_in, find_holes
 from curvelab.inputs.models import ONE, Model, Power
 
@@ -76,11 +78,11 @@ class Formula(Model):
 
     @cached_property
     def powers(self) -> list[Power | None]:  # type: ignore[override]
-        def power(term: sp.Expr) -> Power | None:
+        def plain(term: sp.Expr) -> Power | None:
             base, k = term.as_base_exp()
             return (base.name, int(k)) if base in self.xs and k.is_Integer else None
 
-        return [ONE if term == 1 else power(term) for term in self.terms]
+        return [ONE if term == 1 else plain(term) for term in self.terms]
 
     @cached_property
     def linear(self) -> list[int]:  # type: ignore[override]
@@ -117,6 +119,10 @@ class Formula(Model):
         holes = find_holes(self.expr, self.xs[0], suspects, values)
         return _with_holes(self, holes) if holes else self
 
+    def with_fixed(self, fixed: tuple[tuple[str, float], ...]) -> "Formula":
+        """The formula with these values written in, as if they had been typed."""
+        return _with_fixed(self, fixed)
+
     def compile(self, exprs: Sequence[sp.Expr]) -> Compiled:
         """Make expressions numeric. Names are swapped out first, so none reaches the code."""
         plain = {s: sp.Symbol(f"v{i}") for i, s in enumerate(self.xs + self.params)}
@@ -140,7 +146,8 @@ class Formula(Model):
         return self.compile(self.terms)
 
     def __call__(self, x: Columns, theta: Any) -> Array:
-        return self._value(x, theta)[0] + np.zeros(_shape(x, theta))
+        value, shape = self._value(x, theta)[0], _shape(x, theta)
+        return value if np.shape(value) == shape else value + np.zeros(shape)
 
     def offset(self, x: Columns) -> Array:
         return self(x, np.zeros(len(self.params)))
@@ -153,7 +160,7 @@ class Formula(Model):
         if not self.is_linear:
             # 0 * log(0) and inf / inf arise only where the curve has stopped responding.
             J[~np.isfinite(J)] = 0
-        return np.moveaxis(J, 0, -1)
+        return J.transpose(*range(1, J.ndim), 0)
 
     def at(self, theta: Array) -> sp.Expr:
         """The curve, with numbers for the parameters."""
@@ -182,12 +189,30 @@ def _with_holes(model: Formula, holes: tuple[Hole, ...]) -> Formula:
     return replace(model, holes=holes)
 
 
+@lru_cache(maxsize=32)
+def _with_fixed(model: Formula, fixed: tuple[tuple[str, float], ...]) -> Formula:
+    values = {model.params[model.names.index(name)]: sp.Rational(repr(v)) for name, v in fixed}
+
+    def filled(part: sp.Expr) -> sp.Expr:
+        args = [filled(arg) for arg in part.args]
+        return (power if part.is_Pow else part.func)(*args) if args else values.get(part, part)
+
+    expr, free = checked(filled(model.expr)), tuple(p for p in model.params if p not in values)
+    if not free:
+        raise InputError("Every parameter is fixed, so there is nothing to fit. Free one.")
+    if lost := [p.name for p in free if not expr.has(p)]:
+        raise InputError(f"With those values fixed, {listing(lost)} would have no effect.")
+    return Formula(expr, model.xs, free)
+
+
 def parameter(name: str, variables: Sequence[str]) -> sp.Symbol:
     """A symbol that differs from every variable's, even if it shares a name with one."""
     return sp.Dummy(name) if name in variables else sp.Symbol(name)
 
 
 def _shape(x: Columns, theta: Any) -> tuple[int, ...]:
+    if getattr(theta, "ndim", None) == 1:  # one set of values, which is the usual case
+        return next(iter(x.values())).shape
     return np.broadcast_shapes(*{np.shape(a) for a in (*x.values(), *theta)})
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from curvelab.arrays import Array
 from curvelab.errors import InputError, listing
-from curvelab.inputs.data import Data, has_names, named_columns, read_data
+from curvelab.inputs.data import Data, has_names, named_columns, read_data, with_noise
 from curvelab.inputs.families import FAMILIES, family_formula
 from curvelab.inputs.models import LINE, MAX_DEGREE, Model, plane, polynomial
 from curvelab.inputs.values import label, listed, numbers, whole_number
@@ -19,13 +19,19 @@ Bounds = dict[str, tuple[float, float]]
 
 @dataclass(frozen=True)
 class Problem:
-    """A model and its data. A named family promises conventional values, whatever the start."""
+    """A model and its data. A named family promises conventional values, whatever the start.
+
+    The `fixed` values are already written into the model. `order` lists those and its own names.
+    """
 
     model: Model
     data: Data
     start: dict[str, float] = field(default_factory=dict)
     bounds: Bounds = field(default_factory=dict)
     is_family: bool = False
+    fixed: dict[str, float] = field(default_factory=dict)
+    order: tuple[str, ...] = ()
+    is_rough: bool = False  # its answer is only a start, and needs no last digits
 
     @cached_property
     def limits(self) -> Array:
@@ -71,6 +77,9 @@ def pose(
     sigma: Any = None,
     start: Any = None,
     bounds: Any = None,
+    sigma_x: Any = None,
+    counts: Any = False,
+    fixed: Any = None,
 ) -> Problem:
     if model is not None and degree is not None:
         raise InputError("Give a model or a degree, not both.")
@@ -93,7 +102,19 @@ def pose(
         data = read_data(x, y, sigma, used=formula.variables)
         chosen = formula.over(data.x)
     limits = _read_bounds(bounds, chosen)
-    return Problem(chosen, data, _read_start(start, chosen, limits), limits, family in FAMILIES)
+    start, fixed = (
+        _read_values(v, k, chosen, limits) for k, v in (("start", start), ("fixed", fixed))
+    )
+    free = chosen.formula.with_fixed(tuple(fixed.items())).over(data.x) if fixed else chosen
+    return Problem(
+        free,
+        with_noise(data, y, sigma_x, counts),
+        {name: value for name, value in start.items() if name not in fixed},
+        {name: pair for name, pair in limits.items() if name not in fixed},
+        family in FAMILIES,
+        fixed,
+        chosen.names,
+    )
 
 
 def _ready_made(data: Data, family: str, degree: Any, named: bool) -> Model:
@@ -132,17 +153,18 @@ def _read_bounds(bounds: Any, model: Model) -> Bounds:
         if not low < high:
             raise InputError(
                 f"The bounds of {name} are {pair!r}. Give (low, high) with low below high, "
-                "and None for no limit. To fix a value, write it into the formula."
+                "and None for no limit. To hold a value, pass fixed=."
             )
         read[name] = low, high
     return read
 
 
-def _read_start(start: Any, model: Model, bounds: Bounds) -> dict[str, float]:
+def _read_values(given: Any, what: str, model: Model, bounds: Bounds) -> dict[str, float]:
     read = {}
-    for name, value in _by_parameter(start, model, "start", "1").items():
-        read[name] = float(numbers([value], f"start[{name!r}]")[0])
+    for name, value in _by_parameter(given, model, what, "1").items():
+        plain = isinstance(value, int | float) and abs(value) < 1e300
+        read[name] = float(value if plain else numbers([value], f"{what}[{name!r}]")[0])
         low, high = bounds.get(name, (-np.inf, np.inf))
         if not low <= read[name] <= high:
-            raise InputError(f"The start of {name}, {value}, is outside its bounds {low, high}.")
+            raise InputError(f"{what} gives {name} = {value}, outside its bounds {low, high}.")
     return read

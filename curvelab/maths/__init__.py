@@ -8,6 +8,7 @@ gauss_newton      linearise, solve, repeat (06)
 uncertainty       standard errors and intervals (07)
 scores            R², ANOVA, AIC and BIC (03, 08 and 09)
 subsets           choosing among predictors (09)
+likelihood        counts, and errors in x (14)
 
 The arguments are checked in `inputs/`, and the safeguards are in `solver/`.
 """

@@ -23,6 +23,14 @@ def standard_errors(root: Array, s: float) -> Array:
     return s * column_lengths(root.T, empty=0)
 
 
+def weighted_mean(y: Array, sigma: Array) -> tuple[float, float]:
+    """The best constant, with the weights 1/σ², and its standard error."""
+    if not sigma.all():  # the readings are exact
+        return float(y.mean()), 0.0
+    w = (sigma.min() / sigma) ** 2
+    return float(w @ y / w.sum()), float(sigma.min() / np.sqrt(w.sum()))
+
+
 def multiplier(level: float, dof: int | None) -> float:
     """How many standard errors to go each way, to catch the truth with probability `level`.
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.mathtext import MathTextParser
 from matplotlib.ticker import MaxNLocator
 
-from curvelab.arrays import Array
 from curvelab.errors import InputError
 from curvelab.inputs.data import same_length, same_rows
 from curvelab.inputs.values import column, kind_of, label
@@ -17,8 +17,6 @@ from curvelab.pictures.draw import dot_size, thin
 
 if TYPE_CHECKING:
     import pandas as pd
-
-    from curvelab.fitting import Fit
 
 Curve = Callable[[Any], Any]
 MAX_DOTS = 20_000
@@ -33,7 +31,7 @@ def plot(
     **settings: Any,
 ) -> Figure:
     """The points, and any curves by name. Other settings, such as xlim, go to the axes."""
-    labels = xlabel or label(x, "x"), ylabel or label(y, "y")
+    names = label(x, "x"), label(y, "y")
     x, y = column(x, "x"), column(y, "y")
     same_length({"x": x, "y": y})
     same_rows({"x": x, "y": y})
@@ -42,14 +40,14 @@ def plot(
 
         x = as_dates(x, "x")
     figure = draw.picture()
-    ax = draw.axes(*labels, figure.subplots(), **settings)
+    ax = name_axes(figure.subplots(), (xlabel, ylabel), names, **settings)
     draw.data(ax, x, y, markersize=dot_size(len(y)))
     for nth, (name, f) in enumerate(_by_name(curves).items()):
         low, high = settings.get("xlim") or (x[x == x].min(), x[x == x].max())
         grid = low + (high - low) * np.linspace(0, 1, 600)
         draw.curve(ax, grid, f(grid) + np.zeros(len(grid)), nth, label=name)
     if curves:
-        draw.legend(ax)
+        named_legend(ax)
     return figure
 
 
@@ -64,59 +62,29 @@ def _by_name(curves: Any) -> Mapping[str, Curve]:
     return curves
 
 
-def plot_fit(fit: "Fit", bands: bool, xlabel: str | None, ylabel: str | None) -> Figure:
-    data, (name, *others) = fit.data, fit.data.x
-    if bands and others:
-        raise InputError("Bands can be drawn along one predictor only. Use interval() instead.")
-    ylabel, rows = ylabel or data.predictors.labels[1], thin(fit.residuals, MAX_DOTS)
-    origin = None if others else data.predictors.origins.get(name)
-
-    def shown(x: Array) -> Any:
-        if origin is None:
-            return x
-        from curvelab.inputs.dates import after
-
-        return after(origin, x)
-
-    # With several predictors there is no one x, so the fitted value takes its place.
-    x = fit.fitted if others else data.x[name]
-    grid = np.linspace(x.min(), x.max(), 1000)
-    limits = _bands(fit, grid) if bands else {}
-    figure = draw.picture((6.4, 4.4))
-    top, bottom = figure.subplots(2, sharex=True, height_ratios=[3, 1])
-    draw.axes("", ylabel, top)
-    draw.axes(
-        xlabel or (f"fitted {ylabel}" if others else data.predictors.labels[0]), "residual", bottom
-    )
-    for ax, values in (top, data.y), (bottom, fit.residuals):
-        draw.data(ax, shown(x[rows]), values[rows], markersize=dot_size(len(rows)))
-        if data.sigma is not None:
-            bars = draw.sticks(x[rows], (values - data.sigma)[rows], (values + data.sigma)[rows])
-            draw.residuals(ax, shown(bars[0]), bars[1], color=draw.BLUE)
-    if fit.n <= 100 and data.sigma is None:
-        along, heights = draw.sticks(x, 0, fit.residuals)
-        draw.residuals(bottom, shown(along), heights)
-    curve = grid if others else fit(grid)
-    draw.curve(top, shown(grid), curve, label="fit", linewidth=2 if fit.n <= 150 else 1.2)
-    bottom.axhline(0, color=draw.RED, linewidth=1)
-    for (kind, ends), alpha in zip(limits.items(), (0.28, 0.1)):
-        corners = draw.outline(top.convert_xunits(shown(grid)), *ends)
-        draw.band(top, corners, alpha=alpha, label=f"95% {kind} band")
-    if bands:
-        draw.legend(top)
-    if origin is not None:
-        figure.autofmt_xdate()
-    if len(rows) < fit.n:
-        top.set_title(f"{len(rows):,} of {fit.n:,} points are drawn; the fit uses all")
-    figure.align_ylabels()
-    return figure
+def name_axes(ax: Axes, given: tuple[Any, Any], own: tuple[str, str], **settings: Any) -> Axes:
+    """A label that the caller gives may hold $…$. A name that came from the data stays text."""
+    titles = ax.xaxis.label, ax.yaxis.label
+    earlier = [(title.get_text(), title.get_parse_math()) for title in titles]
+    draw.axes("", "", ax, **settings)
+    for title, text, before, name in zip(titles, given, earlier, own):
+        words, is_tex = (text, _is_tex(text)) if text else before if before[0] else (name, False)
+        title.set(text=words, parse_math=is_tex)
+    return ax
 
 
-def _bands(fit: "Fit", grid: Array) -> dict[str, tuple[Array, Array]]:
-    (x,), sigma = fit.data.x.values(), fit.data.sigma
-    if sigma is not None:  # a new point is taken to be as precise as its neighbours
-        sigma = np.interp(grid, np.sort(x), sigma[np.argsort(x)])
-    return {kind: fit.interval(grid, kind, sigma=sigma) for kind in ("confidence", "prediction")}
+def named_legend(ax: Axes) -> None:
+    draw.legend(ax)
+    for text in ax.get_legend().get_texts():  # type: ignore[union-attr]
+        text.set_parse_math(_is_tex(text.get_text()))
+
+
+def _is_tex(label: Any) -> bool:
+    """Whether matplotlib can typeset it. If not, it is shown as it was typed."""
+    try:
+        return "$" in str(label) and bool(MathTextParser("path").parse(str(label)))
+    except ValueError:
+        return False
 
 
 def _draw_subsets(ax: Axes, subsets: "pd.DataFrame", score: str) -> None:

@@ -10,6 +10,10 @@ from curvelab.pictures.text import number, parameters, printable
 if TYPE_CHECKING:
     from curvelab.fitting import Fit
 
+SPARSE = 2  # expected counts
+SMALL_COUNT = 30  # √N bars pull the curve down by about one count, which matters below this
+ROOT_N = "These are √N bars on small counts, which pull the curve low. Use counts=True instead."
+
 
 def quality(fit: "Fit") -> str:
     parts = [f"n = {fit.n}", f"SSE = {number(fit.sse)}"]
@@ -21,7 +25,10 @@ def quality(fit: "Fit") -> str:
         name = "R²" if fit.model.constants else "R² (centred)"
         parts.append(f"{name} = {number(fit.r2, max(3, nines + 2))}")
     if fit.chi2 is not None:
-        parts.append(f"χ² = {number(fit.chi2)} on {fit.dof} degrees of freedom")
+        name = "χ² (deviance)" if fit.data.counts else "χ²"
+        parts.append(f"{name} = {number(fit.chi2)} on {fit.dof} degrees of freedom")
+    if fit.pvalue is not None and fit.dof:
+        parts.append(f"p-value = {number(fit.pvalue, 2 if fit.pvalue < 0.99 else 4)}")
     return ",  ".join(parts)
 
 
@@ -30,7 +37,25 @@ def notes(fit: "Fit") -> list[str]:
     said += [f"{name} is held at its bound, so it has no standard error." for name in fit.at_bound]
     if not fit.dof and fit.chi2 is None:
         said.append("The curve has as many parameters as points, so there are no standard errors.")
+    if is_sparse(fit):
+        said.append(
+            f"Many bins expect under {SPARSE} counts, so the p-value is only a rough guide."
+        )
+    if has_root_n_bars(fit):
+        said.append(ROOT_N)
     return said
+
+
+def is_sparse(fit: "Fit") -> bool:
+    """Whether the counts are too low for the deviance to follow the χ² distribution."""
+    return fit.data.counts and bool(np.mean(fit.fitted < SPARSE) > 0.2)
+
+
+def has_root_n_bars(fit: "Fit") -> bool:
+    y, sigma = fit.data.y, fit.data.sigma
+    if sigma is None or not 0 <= y.min() < SMALL_COUNT or np.any(y % 1) or not np.ptp(sigma):
+        return False
+    return bool(np.allclose(sigma[y > 0], np.sqrt(y[y > 0]), rtol=0.03))  # bars may be rounded
 
 
 def _footer(fit: "Fit") -> list[str]:

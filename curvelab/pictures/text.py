@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 ROUNDING = 1e-15  # an error below this share of its value is no error at all
 DUST = 1e-14  # a residual or a term below this share of y is only rounding
-PLAIN = {"ŷ": "y", "−": "-", "·": "*", "π": "pi", "χ": "chi", "±": "+/-"}
+PLAIN = {"ŷ": "y", "−": "-", "·": "*", "π": "pi", "χ": "chi", "±": "+/-", "√": "root "}
 
 
 def number(value: float, digits: int = 4) -> str:
@@ -43,7 +43,8 @@ def parameters(fit: "Fit") -> dict[str, str]:
     """Each value with its error, as in `1.20 ± 0.12`. An exact fit has no errors to show."""
     exact = fit.chi2 is None and np.abs(fit.residuals).max() <= DUST * np.abs(fit.data.y).max()
     errors = {name: error * (not exact) for name, error in fit.stderr.items()}
-    return {name: with_error(value, errors[name]) for name, value in fit.params.items()}
+    shown = {name: with_error(value, errors[name]) for name, value in fit.params.items()}
+    return shown | {name: f"{shown[name]} (fixed)" for name in fit.problem.fixed}
 
 
 def parameter_line(fit: "Fit") -> str:

@@ -5,12 +5,14 @@ nonlinear, minimum        Gauss-Newton from good starts, and the proof that it a
 search, landscape         the good starts, from guesses that descend together
 guesses, sizes, signals   what the formula and the data suggest
 roles, twins              the parts that parameters play, and values that draw the same curve
+noise                     counts and errors in x, by way of ordinary fits
 subsets                   every subset of the predictors from one factorisation
 """
 
 from curvelab.arrays import Array
 from curvelab.inputs.problem import Problem
 from curvelab.solver.linear import sequential_sums, solve_linear
+from curvelab.solver.noise import solve_with_noise
 from curvelab.solver.solution import Solution
 from curvelab.solver.subsets import subset_sums
 
@@ -22,6 +24,8 @@ __all__ = ["Solution", "rough_start", "scales", "sequential_sums", "solve", "sub
 def solve(problem: Problem, near: Array | None = None) -> Solution:
     """`near` is the answer to almost the same problem, which spares a nonlinear fit its search."""
     problem.check_enough_points()
+    if not problem.data.is_ordinary:
+        return solve_with_noise(problem, near, solve)
     if problem.model.is_linear:
         return solve_linear(problem)
     from curvelab.solver.nonlinear import solve_nonlinear

@@ -20,6 +20,7 @@ def within(
 ) -> tuple[Array, Array, Array, list[int]]:
     """From the unbounded coefficients and their root: the bounded ones, their root, the
     parameters, and the places of those that are held."""
+    first_root = root
     with localcontext(prec=DIGITS_PER_PARAMETER * (basis.p + 1)):
         convert, c, root = basis.conversion(decimals), decimals(c), decimals(root)
         spread = convert @ root
@@ -32,7 +33,9 @@ def within(
             root = root - np.outer(follows, way)
         theta = (convert @ c).astype(float)
     theta[list(held)] = list(held.values())
-    return c.astype(float), root.astype(float), theta, sorted(held)
+    # Keep one column for each direction that is still free.
+    ways = np.linalg.svd(np.linalg.solve(first_root, root.astype(float)))[0]
+    return c.astype(float), first_root @ ways[:, : basis.p - len(held)], theta, sorted(held)
 
 
 def _which_to_hold(theta: Array, covariance: Array, limits: Array) -> dict[int, float]:

@@ -42,7 +42,8 @@ def _damped_solve(A: Array, b: Array, damping: Array | None = None) -> Array:
     A = A / sizes.mT  # or the squares could overflow, as those of exp(k·year) do
     G = A @ A.mT
     scale = 1 / np.sqrt(np.maximum(np.diagonal(G, axis1=1, axis2=2), 1))[:, None, :]
-    G = np.nan_to_num(G * scale * scale.mT, copy=False)
+    G *= scale * scale.mT
+    G[np.isnan(G)] = 0
     G += np.multiply.outer(SAFEGUARD if damping is None else damping, np.eye(A.shape[1]))
     inverse = np.linalg.inv(G) * scale * scale.mT
     c = b @ A.mT @ inverse
@@ -54,7 +55,7 @@ def _damped_solve(A: Array, b: Array, damping: Array | None = None) -> Array:
 class Landscape:
     def __init__(self, problem: Problem) -> None:
         if (sigma := problem.data.sigma) is not None:
-            eased = np.maximum(sigma, PINNED * np.median(sigma))
+            eased = np.maximum(sigma, PINNED * np.sort(sigma)[len(sigma) // 2])
             problem = replace(problem, data=replace(problem.data, sigma=eased))
         self.problem, self.data, self.model = problem, problem.data, problem.model.formula
         self.roles, names = roles(self.model), self.model.names

@@ -1,6 +1,6 @@
 """A model that is linear in its parameters: one least-squares solve, on well-spread columns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import localcontext
 from itertools import pairwise
 
@@ -42,6 +42,12 @@ class LinearSolution(Solution):
 
     def root_at(self, x: Columns) -> Array:
         return self.basis(x) @ self.c_root
+
+    def moved(self, z: Array) -> Solution:
+        return replace(self, theta=self.theta + self.root @ z, c=self.c + self.c_root @ z)
+
+    def stretched(self, by: Array) -> Solution:
+        return replace(self, root=self.root @ by, c_root=self.c_root @ by)
 
     def written(self) -> tuple[Model, Array]:
         basis = self.basis

@@ -58,14 +58,16 @@ class Spot:
     def _factors(self) -> tuple[Array, Array, Array]:
         """R with unit columns, their lengths before that, and Qᵀr, for the free parameters."""
         R, Qtr = factor(self._J if self.free.all() else self._J[:, self.free], self.r)
-        R, lengths = np.nan_to_num(R), column_lengths(R)
-        return np.nan_to_num(R / lengths), lengths, Qtr
+        lengths = column_lengths(R)
+        R = R / lengths
+        R[np.isnan(R)] = Qtr[~np.isfinite(Qtr)] = 0
+        return R, lengths, Qtr
 
     @cached_property
     def _step(self) -> Array:
         """How far a Gauss-Newton step would have each free parameter move the curve."""
         R, _, Qtr = self._factors
-        return np.linalg.lstsq(R, np.nan_to_num(Qtr), rcond=gauss_newton.DEPENDENT)[0]
+        return np.linalg.lstsq(R, Qtr, rcond=gauss_newton.DEPENDENT)[0]
 
     @cached_property
     def is_level(self) -> bool:
@@ -152,7 +154,7 @@ class Spot:
             self.theta[free],
             damped=True,
             max_steps=MOST_STEPS,
-            tolerance=FINISHED,
+            tolerance=LEVEL if problem.is_rough else FINISHED,
             rounding=self.rounding,
         )
         return Spot(problem, whole(run.iterates[-1]))

@@ -1,8 +1,9 @@
 """What a solver hands back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from curvelab.arrays import Array, Columns
+from curvelab.inputs.data import Data
 from curvelab.inputs.models import Model
 
 
@@ -10,13 +11,16 @@ from curvelab.inputs.models import Model
 class Solution:
     """The best parameters. For noise of size 1, their covariance is `root @ root.T`.
 
-    `held` lists the places of those that ended at a bound.
+    `held` lists the places of those that ended at a bound. For counts or errors in x, `working`
+    is the ordinary problem that has the same answer, and the squares of `pulls` add up to χ².
     """
 
     model: Model
     theta: Array
     root: Array
     held: list[int]
+    working: Data | None = field(default=None, kw_only=True)
+    pulls: Array | None = field(default=None, kw_only=True)
 
     def predict(self, x: Columns) -> Array:
         return self.model(x, self.theta)
@@ -24,6 +28,13 @@ class Solution:
     def root_at(self, x: Columns) -> Array:
         """The same root for the curve's values, with a row for each x."""
         return self.model.jacobian(x, self.theta) @ self.root
+
+    def moved(self, z: Array) -> "Solution":
+        """Another curve, so many standard errors away in each independent direction."""
+        return replace(self, theta=self.theta + self.root @ z)
+
+    def stretched(self, by: Array) -> "Solution":
+        return replace(self, root=self.root @ by)
 
     def written(self) -> tuple[Model, Array]:
         """The curve in the form that is best to write down."""

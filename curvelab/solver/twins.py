@@ -14,7 +14,7 @@ import numpy as np
 from curvelab.arrays import Array
 from curvelab.inputs.problem import Problem
 from curvelab.solver.landscape import Landscape
-from curvelab.solver.roles import Roles
+from curvelab.solver.roles import Roles, roles
 
 ROWS = 100  # enough to tell two curves apart, with the row where each parameter matters most
 SAME_CURVE = 1e-16  # of the sum of ŷ²: the projection keeps about eight digits
@@ -22,14 +22,16 @@ SAME_CURVE = 1e-16  # of the sum of ŷ²: the projection keeps about eight digit
 
 def preferred(problem: Problem, theta: Array) -> Array:
     """`theta` itself, unless it has a better twin."""
+    parts, given = roles(problem.model.formula), {} if problem.is_family else problem.start
+    start = np.array([given.get(name, np.nan) for name in problem.model.names])
+    if not (parts.swaps or parts.phases or np.any(theta < 0) or np.any(start < 0)):
+        return theta
     n = len(problem.data.y)
     telling = np.abs(problem.jacobian(theta)).argmax(axis=0)
     data = problem.data.rows(np.union1d(np.arange(0, n, 1 + n // ROWS), telling))
     curve = problem.model(data.x, theta)
     landscape = Landscape(replace(problem, data=replace(data, y=curve, sigma=None)))
-    given = {} if problem.is_family else problem.start
-    start = np.array([given.get(name, np.nan) for name in problem.model.names])
-    awkwardness = partial(_awkwardness, landscape.roles, start)
+    awkwardness = partial(_awkwardness, parts, start)
     best = theta
     for _ in range(2 * len(theta)):
         variants, losses = landscape.project(_variants(landscape, best))

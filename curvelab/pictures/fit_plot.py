@@ -1,0 +1,147 @@
+"""A fit's own plot: the data and the curve, over the residuals."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from curvelab.arrays import Array
+from curvelab.errors import InputError
+from curvelab.pictures import draw
+from curvelab.pictures.plots import MAX_DOTS, name_axes, named_legend
+
+if TYPE_CHECKING:
+    from curvelab.fitting import Fit
+
+FEW = 100  # points; up to this many get a stick to each residual, and a bold curve
+CURVE, DOTS, RESIDUALS = "curvelab-curve", "curvelab-data", "curvelab-residuals"  # artists' ids
+
+
+def plot_fit(
+    fit: "Fit", bands: bool, labels: tuple[Any, Any], ax: Any, scales: tuple[Any, Any], name: Any
+) -> Figure:
+    data = fit.data
+    if bands and len(data.x) > 1:
+        raise InputError("Bands can be drawn along one predictor only. Use interval() instead.")
+    # With several predictors there is no one x, so the fitted value takes its place.
+    x = fit.fitted if len(data.x) > 1 else data.first_x
+    logs = _read_scales(scales, ax, x, data.y)
+    top, bottom = _panels(ax)
+    across, up = data.predictors.labels
+    across = f"fitted {labels[1] or up}" if len(data.x) > 1 else across
+    name_axes(top, ("", labels[1]) if bottom else labels, ("" if bottom else across, up))
+    for axis, scale in zip("xy", scales):
+        top.set(**{f"{axis}scale": scale} if scale else {})
+    painter = _Painter(fit, x, nth=sum(line.get_gid() == CURVE for line in top.lines))
+    painter.points(top, logs[1])
+    painter.curve(
+        top, (np.geomspace if logs[0] else np.linspace)(x.min(), x.max(), 1000), name, bands
+    )
+    if bottom:
+        unit = "residual" if fit.chi2 is None else "residual / σ"
+        name_axes(bottom, (labels[0], None), (across, unit))
+        painter.residuals(bottom)
+    if bands or name or painter.nth:
+        named_legend(top)
+    figure = top.get_figure(root=True)
+    assert figure is not None
+    if ax is None:
+        if painter.origin is not None:
+            figure.autofmt_xdate()
+        figure.align_ylabels()
+    return figure
+
+
+def _read_scales(scales: tuple[Any, Any], ax: Any, x: Array, y: Array) -> list[bool]:
+    """Whether each axis is logarithmic."""
+    if not (ax is None or isinstance(ax, Axes)):
+        raise InputError("ax must be one pair of matplotlib axes, such as figure.axes[0].")
+    logs = []
+    for axis, scale, fits in zip("xy", scales, (x.min() > 0, y.max() > 0)):
+        if scale not in (None, "linear", "log"):
+            raise InputError(f"{axis}scale is {scale!r}, but must be 'linear' or 'log'.")
+        logs.append((scale or (ax and getattr(ax, f"get_{axis}scale")())) == "log")
+        if logs[-1] and not fits:
+            raise InputError(f"A log scale has no place for {axis} at or below zero.")
+    return logs
+
+
+def _panels(ax: Axes | None) -> tuple[Axes, Axes | None]:
+    """New axes, or those given, with the residuals' panel if an earlier fit made one."""
+    if ax is None:
+        top, bottom = draw.picture((6.4, 4.4)).subplots(2, sharex=True, height_ratios=[3, 1])
+        bottom.set_gid(RESIDUALS)
+        bottom.axhline(0, color=draw.RED, linewidth=1)
+        return top, bottom
+    siblings = ax.get_shared_x_axes().get_siblings(ax)
+    return ax, next((s for s in siblings if s.get_gid() == RESIDUALS and s is not ax), None)
+
+
+class _Painter:
+    """Draws the `nth` fit on a pair of axes. Later ones take their curve's colour."""
+
+    def __init__(self, fit: "Fit", x: Array, nth: int) -> None:
+        self.fit, self.nth, self.rows = fit, nth, draw.thin(fit.residuals, MAX_DOTS)
+        self.x, self.y = x[self.rows], fit.data.y[self.rows]
+        self.own = draw.CURVES[nth % len(draw.CURVES)][0]
+        self.dots = {
+            "color": self.own if nth else draw.BLUE,
+            "markersize": draw.dot_size(len(self.x)),
+        }
+        origins = fit.data.predictors.origins
+        self.origin = next(iter(origins.values()), None) if len(fit.data.x) == 1 else None
+
+    def _shown(self, x: Array) -> Any:
+        if self.origin is None:
+            return x
+        from curvelab.inputs.dates import after
+
+        return after(self.origin, x)
+
+    def _bars(self, ax: Axes, x: Array, y: Array) -> None:
+        draw.residuals(ax, self._shown(x), y, color=self.dots["color"])
+
+    def points(self, ax: Axes, log: bool) -> None:
+        data, x, y, rows = self.fit.data, self.x, self.y, self.rows
+        earlier = (line.get_ydata() for line in ax.lines if line.get_gid() == DOTS)
+        if any(np.array_equal(y, other) for other in earlier):
+            return
+        draw.data(ax, self._shown(x), y, gid=DOTS, **self.dots)
+        if self.fit.chi2 is not None:  # a count's bar is the root of what the curve expects
+            sigma = (self.fit.bars if data.sigma is None else data.sigma)[rows]
+            self._bars(ax, *draw.sticks(x, y - sigma, y + sigma))
+        if data.sigma_x is not None:
+            self._bars(ax, *draw.sticks(y, x - data.sigma_x[rows], x + data.sigma_x[rows])[::-1])
+        if log and np.any(y <= 0):  # these have no place on the scale, so they stand at its foot
+            foot = {"transform": ax.get_xaxis_transform(), "marker": "v", "clip_on": False}
+            draw.data(
+                ax, self._shown(x[y <= 0]), 0 * x[y <= 0], label="zero or less", **self.dots | foot
+            )
+            named_legend(ax)
+        if len(rows) < self.fit.n:
+            ax.set_title(f"{len(rows):,} of {self.fit.n:,} points are drawn; the fit uses all")
+
+    def curve(self, ax: Axes, grid: Array, name: str | None, bands: bool) -> None:
+        fit, shown = self.fit, self._shown(grid)
+        heights = grid if len(fit.data.x) > 1 else fit(grid)
+        name, width = (
+            name or (f"fit {self.nth + 1}" if self.nth else "fit"),
+            2 if fit.n <= FEW else 1.2,
+        )
+        draw.curve(ax, shown, heights, self.nth, label=name, linewidth=width, gid=CURVE)
+        sigma = fit.data.sigma
+        if bands and sigma is not None:  # a new point is taken to be as precise as its neighbours
+            sigma = np.interp(grid, np.sort(fit.data.first_x), sigma[np.argsort(fit.data.first_x)])
+        for kind, alpha in {"confidence": 0.28, "prediction": 0.1}.items() if bands else ():
+            corners = draw.outline(ax.convert_xunits(shown), *fit.interval(grid, kind, sigma=sigma))
+            draw.band(ax, corners, alpha=alpha, facecolor=self.own, label=f"95% {kind} band")
+
+    def residuals(self, ax: Axes) -> None:
+        r = self.fit.pulls[self.rows]
+        draw.data(ax, self._shown(self.x), r, **self.dots)
+        if self.fit.chi2 is not None:
+            self._bars(ax, *draw.sticks(self.x, r - 1, r + 1))
+        elif self.fit.n <= FEW:
+            along, heights = draw.sticks(self.x, 0, r)
+            draw.residuals(ax, self._shown(along), heights)
