@@ -1,6 +1,6 @@
 """What the lessons teach, one idea to a file, on plain arrays. `cl.fit` runs through it.
 
-least_squares     the best coefficients of a design matrix (lessons 01 to 03 and 08)
+least_squares     the best coefficients of a design matrix (lessons 01 to 03, 08 and 15)
 normal_equations  the same by calculus, in symbols (02)
 interpolation     the polynomial through every point (04)
 validation        errors on held-out points (05)

@@ -5,7 +5,7 @@ derivatives of T to zero gives the normal equations of lesson 02:
 
     XᵀX b = Xᵀy
 
-Forming XᵀX loses twice as many digits as necessary, as lesson 08 shows. So we factor X = QR,
+Forming XᵀX loses twice as many digits as necessary, as lesson 15 shows. So we factor X = QR,
 where Q has perpendicular columns of length 1 and R is triangular. Then XᵀX = RᵀR, which leaves
 
     R b = Qᵀy

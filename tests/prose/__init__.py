@@ -32,7 +32,7 @@ FIELD = r"([-−]?\d+(?:,\d{3})*(?:\.\d+)?%?|[A-Za-z]+)"
 NO_QUANTITY = [
     r"`[^`\n]*[(\[][^`\n]*`",  # a call or an index, in a hint
     r"\]\([^)]+\)",  # the address of a link
-    r"(?<![\d.,])0\d(?![.,]?\d)|[Ll]esson 1\d\b|\b1\d(?= · | \| \[)",  # a lesson's number
+    r"(?<![\d.,])0\d(?![.,]?\d)|[Ll]esson 1\d\b|\b1\d(?= · | \| \[|\]\()",  # a lesson's number
     r"\*\*(?:Exercise|Trap) \d+\.|## Step \d:|(?m:^(?:\*\*)?\d\. )",  # a place in a list
 ]
 MATHS = re.compile(r"\$\$.*?\$\$|\$.*?\$", re.DOTALL)
