@@ -12,6 +12,7 @@ from pytest import approx
 from scipy import optimize, special, stats
 
 import curvelab as cl
+from benchmarks import laboratory
 
 X, Y = [1, 2, 3, 4, 5], [3, 4, 5, 6, 8]
 
@@ -242,3 +243,8 @@ def test_a_callers_label_may_be_tex_and_a_name_from_the_data_may_not():
 def test_an_empty_bin_is_marked_on_a_log_scale():
     top = cl.fit(X, [9, 4, 2, 0, 1], "A*exp(-k*x)", counts=True).plot(yscale="log").axes[0]
     assert [line.get_xdata() for line in top.lines if line.get_marker() == "v"] == [4]
+
+
+@pytest.mark.parametrize("job", laboratory.JOBS)
+def test_a_reports_interval_catches_the_truth(job):
+    assert laboratory.coverage(job, 400) == approx(0.95, abs=0.03)  # the luck of 400 is ± 0.011

@@ -130,7 +130,7 @@ def test_the_command_keeps_the_token_and_loopback(tmp_path):
         }
         assert listening <= {"127.0.0.1", "::1"}
         with urllib.request.urlopen(f"{url}/api/contents?token={browser.TOKEN}") as reply:
-            assert len(json.load(reply)["content"]) == 13
+            assert len(json.load(reply)["content"]) == len(lessons.paths())
     log = (tmp_path / "server.log").read_text()
     assert "/lab/tree/00_start_here.ipynb" in log
     assert f"a newer edition:\n  {lessons.paths()[-1].name}\n" in log and "curvelab update" in log
@@ -154,7 +154,7 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     )
     assert [Path(line).parent for line in found.splitlines()] == [
         tmp_path / "site/curvelab/notebooks"
-    ] * 13
+    ] * len(lessons.paths())
     (shared,) = (tmp_path / "site").glob("*.data/data/share/jupyter")
     for source, place in browser.SHARED_DATA.items():
         names = [

@@ -26,7 +26,10 @@ def test_every_block_runs_and_says_what_the_page_promises():
 
 def test_the_notebook_can_be_projected(chromium, tmp_path):
     nbformat.write(NOTEBOOK, tmp_path / "mine.ipynb")
-    with browser.demo(tmp_path, "mine.ipynb", "--no-browser") as url, chromium.new_context() as window:
+    with (
+        browser.demo(tmp_path, "mine.ipynb", "--no-browser") as url,
+        chromium.new_context() as window,
+    ):
         page = window.new_page()
         page.goto(f"{url}/?token={browser.TOKEN}")
         page.get_by_role("button", name="Too wide").click(timeout=90_000)
