@@ -41,7 +41,7 @@ def _measurable(fit: Fit) -> bool:
 def _pattern(fit: Fit) -> str:
     if not _measurable(fit):
         return ""
-    x = fit.data.first_x if len(fit.data.x) == 1 else fit.fitted
+    x = fit.working.first_x if len(fit.data.x) == 1 else fit.fitted
     r, Q = (fit.residuals / fit.bars if fit.data.counts else fit.pulls), fit.directions
     # Would two more powers of x take much off the residuals? That is an F test.
     centre, reach = centre_and_reach(x)

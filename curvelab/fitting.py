@@ -73,8 +73,8 @@ class Fit:
         self.dof = self.n - self.p + len(self.at_bound)  # one that is held uses up no point
         # Each point's standard deviation about the curve, and its miss in units of that. With no
         # sigma these are 1, and the residuals.
-        self._working = solution.working or self.data
-        self.bars: Array = 1 / self._working.weights
+        self.working = solution.working or self.data
+        self.bars: Array = 1 / self.working.weights
         self.pulls: Array = (
             self.data.weighted(self.residuals) if solution.pulls is None else solution.pulls
         )
@@ -85,6 +85,9 @@ class Fit:
 
     def refit(self, x: Any, y: Any, sigma: Any = None, sigma_x: Any = None) -> "Fit":
         """The same model on similar data. It starts from this answer, so it needs no search."""
+        for name, given in {"sigma": sigma, "sigma_x": sigma_x}.items():
+            if given is None and getattr(self.data, name) is not None:
+                raise InputError(f"This fit had {name}, so give it for the new points too.")
         data = with_noise(read_again(self.data, x, y, sigma), y, sigma_x, self.data.counts)
         problem = replace(self.problem, data=data)
         with progress.shown():
@@ -143,7 +146,7 @@ class Fit:
     @property
     def chi2(self) -> float | None:
         """None unless the noise is known. For counts, it is the deviance."""
-        return None if self._working.sigma is None else float(self.pulls @ self.pulls)
+        return None if self.working.sigma is None else float(self.pulls @ self.pulls)
 
     @property
     def pvalue(self) -> float | None:
@@ -252,6 +255,8 @@ class Fit:
             raise InputError("Give at least one reading.")
         noise = self._new_noise(np.full(len(y), y.mean()), sigma) + np.zeros(len(y))
         level, error = uncertainty.weighted_mean(y, noise)
+        if within is not None:  # it may hold dates
+            (within,) = self.data.predictors.read_new(within)[0].values()
         x, slope = calibration.crossing(self, level, self.data.first_x, within)
         root = self._solution.root_at({name: np.array([x]) for name in self.data.x})[0]
         return x + (error * ufloat(0, 1) - root @ self._sources) / slope
@@ -264,7 +269,7 @@ class Fit:
     @cached_property
     def directions(self) -> Array:
         """Columns that span the ways in which the weighted fit can move; Q, in X = QR."""
-        return self._solution.root_at(self._working.x) / self.bars[:, None]
+        return self._solution.root_at(self.working.x) / self.bars[:, None]
 
     @property
     def leverage(self) -> Array:

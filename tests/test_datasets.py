@@ -22,6 +22,11 @@ CONTENT = b"date,RH_1\n2016-01-11 17:00:00,47.5\n"
         "cement": 13,
         "air_quality": 153,
         "challenger": 23,
+        "thermometer": 11,
+        "cadmium": 15,
+        "silver": 59,
+        "pearson_york": 10,
+        "hogg": 20,
     }.items(),
 )
 def test_shipped_sets_have_credits_and_units(name, rows):

@@ -248,3 +248,56 @@ def test_an_empty_bin_is_marked_on_a_log_scale():
 @pytest.mark.parametrize("job", laboratory.JOBS)
 def test_a_reports_interval_catches_the_truth(job):
     assert laboratory.coverage(job, 400) == approx(0.95, abs=0.03)  # the luck of 400 is ± 0.011
+
+
+def test_a_sparse_decay_is_not_left_on_a_spike():
+    x = np.linspace(0, 10, 40)
+    n = np.random.default_rng(35).poisson(3 * np.exp(-0.8 * x))
+    best = optimize.minimize(
+        lambda t: 2 * special.kl_div(n, t[0] * np.exp(-t[1] * x)).sum(), [3, 0.8]
+    )
+    assert [*cl.fit(x, n, "A*exp(-k*x)", counts=True).params.values()] == approx(best.x, rel=1e-4)
+
+
+def test_a_curve_that_rests_on_zero_has_honest_errors():
+    x = np.linspace(0, 10, 40)
+    line = cl.fit(x, np.random.default_rng(0).poisson(0.2 + 0.5 * x), counts=True)
+    # The profile of the deviance rises by 1 at b = 0.35. A symmetric error can only come near it.
+    assert 0.35 / 1.5 < line.stderr["b"] < 0.35 * 1.5 and "one-sided" in repr(line)
+    fits = []
+    for sample in np.random.default_rng(0).normal(5, 1, (40, 100)):
+        n, edges = np.histogram(sample, 30, (0, 10))
+        fits.append(cl.fit(edges[1:] - 1 / 6, n, "gaussian", counts=True))
+    # A standard deviation from 100 values has the standard error 1/√200.
+    assert np.median([fit.stderr["sigma"] for fit in fits]) == approx(200**-0.5, rel=0.2)
+    assert sum(bool(cl.remarks(fit)) for fit in fits) <= 3
+
+
+def test_honest_errors_in_x_draw_no_remark():
+    rng, x = np.random.default_rng(0), np.arange(10.0)
+    fits = [
+        cl.fit(x + rng.normal(0, 0.05, 10), 4 * x + rng.normal(0, 0.1, 10), sigma=0.1, sigma_x=0.05)
+        for _ in range(100)
+    ]
+    assert sum(bool(cl.remarks(fit)) for fit in fits) <= 5
+    with pytest.raises(cl.InputError, match="had sigma_x"):
+        fits[0].refit(x, x, sigma=0.1)
+
+
+def test_errors_in_x_on_a_steep_curve():
+    rng, u = np.random.default_rng(13), np.linspace(0.3, 3, 12)
+    x, y = u + rng.normal(0, 0.05, 12), 50 / u**2 + rng.normal(0, 0.3, 12)
+    fit = cl.fit(x, y, "A/x^k", sigma=0.3, sigma_x=0.05)
+    assert fit.params == approx({"A": 50.9, "k": 1.957}, rel=1e-3)  # by odrpack
+
+
+def test_an_inverse_does_not_depend_on_where_it_is_sought():
+    decay = cl.fit(X, [8.1, 3.9, 2.1, 1, 0.5], "A*exp(-k*x)")
+    assert parts(decay.inverse(3, within=(0, 1e9))) == approx(parts(decay.inverse(3)))
+    assert cl.fit(X, Y).inverse(16, within=(-1e12, 1e12)).nominal_value == approx(12)
+    far = cl.fit(1.7e9 + np.array(X) / 128, Y).inverse(5.2)
+    assert [far.nominal_value - 1.7e9, far.std_dev] == approx([3 / 128, 1 / 3 / 128], rel=1e-3)
+    days = pd.date_range("2024-01-01", periods=5)
+    assert cl.fit(days, Y).inverse(10, within=("2024-01-01", "2024-02-01")).nominal_value == approx(
+        6
+    )

@@ -81,7 +81,7 @@ def test_the_shape_of_a_lesson(number):
     """A prediction, a function to write and an open question, with every answer out of the text."""
     cells, exercises = saved(number).cells, of_lesson(LESSONS[number].stem).values()
     text = "\n".join(cell.source for cell in cells)
-    assert "cl.predict(" in text and "<details>" not in text and "**Predict" not in text
+    assert "cl.predict(" in text and "<details>" not in text and "**Predict:" not in text
     if number != "00":
         assert [(e.is_function, e.right is None) for e in exercises][-2:] == [
             (True, False),

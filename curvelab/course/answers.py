@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 BETWEEN = re.compile(r"[,;]|\band\b|\bto\b|\bby\b|(?<=\d) ?[x×] ?(?=\d+\W*$)")
 PLUS_MINUS = re.compile(r"\s*(?:±|\+/?-)\s*")
+WITH_ERROR = re.compile(r"\(?(.*?)\s*(?:±|\+/-)\s*[\d.]+\)?(.*)")
 THOUSANDS = re.compile(r"(?<![\d.])[1-9]\d{0,2}(,\d{3})+(?![\d,])")
 NUMBER_AND_WORDS = re.compile(r"([-−+]?[\d.]+(?:e[-+]?\d+)?)\s*([^\W\d].*)")
 Part = tuple[str, Any]  # a label, which may be empty, and a value
@@ -127,9 +128,8 @@ def _numbers(items: list[Any], units: Sequence[str]) -> list[float]:
             values.append(float(item))
         except (TypeError, ValueError, OverflowError):
             names = sorted(map(str, getattr(item, "free_symbols", ())))
-            raise InputError(
-                f"Give a plain number{f', without {listing(names)}' if names else ''}."
-            ) from None
+            without = f", without {listing(names)}" if names else ""
+            raise InputError(f"Give a plain number{without}.") from None
     if strays:
         expected = f"Its unit is {units[0]}" if units else "Give the number alone"
         raise FormError(f"{expected}, and you wrote {strays[0]!r:.30} after it.", values)
@@ -143,11 +143,8 @@ def _typed(text: str, units: Sequence[str]) -> tuple[Any, str]:
     text = THOUSANDS.sub(lambda number: number[0].replace(",", ""), text.strip())
     for unit in sorted(units, key=len, reverse=True):
         text = re.sub(rf"(?i)^{re.escape(unit)}\b|(?<=[\d )]){re.escape(unit)}$", "", text).strip()
-    text = (
-        re.sub(rf"^\(?(.*?){PLUS_MINUS.pattern}[\d.]+\)?", r"\1", text)
-        if re.search(r"±|\+/-", text)
-        else text
-    )
+    if with_error := WITH_ERROR.fullmatch(text):
+        text = with_error[1] + with_error[2]
     worded = NUMBER_AND_WORDS.fullmatch(text)
     if worded and is_formula(worded[2]) and not re.fullmatch(r"[eE][-+]?\d+", worded[2]):
         return formulas.typed(worded[1]), worded[2]

@@ -12,7 +12,7 @@ from curvelab.errors import InputError, listing
 from curvelab.inputs.data import Data, has_names, named_columns, read_data, with_noise
 from curvelab.inputs.families import FAMILIES, family_formula
 from curvelab.inputs.models import LINE, MAX_DEGREE, Model, plane, polynomial
-from curvelab.inputs.values import label, listed, numbers, whole_number
+from curvelab.inputs.values import label, listed, whole_number
 
 Bounds = dict[str, tuple[float, float]]
 
@@ -162,8 +162,14 @@ def _read_bounds(bounds: Any, model: Model) -> Bounds:
 def _read_values(given: Any, what: str, model: Model, bounds: Bounds) -> dict[str, float]:
     read = {}
     for name, value in _by_parameter(given, model, what, "1").items():
-        plain = isinstance(value, int | float) and abs(value) < 1e300
-        read[name] = float(value if plain else numbers([value], f"{what}[{name!r}]")[0])
+        try:
+            read[name] = np.nan if isinstance(value, str) else float(value)
+        except (TypeError, ValueError, OverflowError):
+            read[name] = np.nan
+        if not np.isfinite(read[name]):
+            raise InputError(
+                f"{what} gives {name} = {value!r:.40}, but it must be a finite number."
+            )
         low, high = bounds.get(name, (-np.inf, np.inf))
         if not low <= read[name] <= high:
             raise InputError(f"{what} gives {name} = {value}, outside its bounds {low, high}.")

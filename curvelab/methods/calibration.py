@@ -9,9 +9,8 @@ from curvelab.arrays import Array
 from curvelab.errors import InputError, listing
 
 GRID = 4000  # cells in which to look for a crossing, besides those between the data's own x
-CLOSER, ZOOMS = 64, 5  # each zoom finds the crossing among this many cells: nine digits in all
-JUMP = 1e-3  # of its first cell's rise; a curve that still leaps more has a pole, not a crossing
-NUDGE = 1e-7  # of the range: the step for a slope
+CLOSER, ZOOMS = 256, 10  # each zoom finds the crossing among this many cells: every digit, in all
+NUDGE = 1e-6  # of the data's range: the step for a slope
 MOST_NAMED = 5
 
 
@@ -21,7 +20,8 @@ def crossing(
 ) -> tuple[float, float]:
     """The one x at which the curve reaches this level, and its slope there."""
     low, high = _read_range(within, x)
-    grid = np.union1d(np.linspace(low, high, GRID), x[(low < x) & (x < high)])
+    near = np.r_[x, np.linspace(x.min(), x.max(), GRID)]
+    grid = np.union1d(np.linspace(low, high, GRID), near[(low < near) & (near < high)])
     heights = curve(grid) - level
     cells = np.flatnonzero(
         (heights[:-1] < 0) & (heights[1:] >= 0) | (heights[:-1] > 0) & (heights[1:] <= 0)
@@ -45,19 +45,21 @@ def crossing(
             f"The curve reaches {level:.6g} at several x {span.replace('x = ', '')}: {places}. "
             "Choose one with within=(low, high)."
         )
-    sides = (found[0] + np.array([-NUDGE, NUDGE]) * (high - low)).clip(low, high)
+    step = max(NUDGE * np.ptp(x), 16 * np.spacing(abs(found[0])))
+    sides = (found[0] + np.array([-step, step])).clip(low, high)
     return found[0], float(np.diff(curve(sides))[0] / np.diff(sides)[0])
 
 
 def _zoomed(curve: Callable[[Array], Array], level: float, a: float, b: float) -> float | None:
-    rises = []
+    """The crossing between a and b, or None if the curve leaps there, as it does at a pole."""
+    misses = []
     for _ in range(ZOOMS):
         grid = np.linspace(a, b, CLOSER + 1)
         heights = curve(grid) - level
         k = max(int(np.argmax(np.sign(heights) != np.sign(heights[0]))), 1)
+        misses += [np.abs(heights[[0, -1]]).max(), np.abs(heights[k - 1 : k + 1]).max()]
         a, b = grid[k - 1 : k + 1]
-        rises += [abs(heights[-1] - heights[0]), abs(heights[k] - heights[k - 1])]
-    return float((a + b) / 2) if rises[-1] <= JUMP * rises[0] else None
+    return float((a + b) / 2) if misses[-1] <= misses[0] else None
 
 
 def _read_range(within: Any, x: Array) -> tuple[float, float]:
@@ -66,7 +68,5 @@ def _read_range(within: Any, x: Array) -> tuple[float, float]:
     except (TypeError, ValueError):
         low = high = np.nan
     if not (low < high and np.isfinite(high - low)):
-        raise InputError(
-            f"within is {within!r}. Give two numbers, (low, high), with low below high."
-        )
+        raise InputError("Give within as (low, high), with low below high.")
     return low, high

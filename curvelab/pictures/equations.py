@@ -54,12 +54,8 @@ def right_side(model: Model, values: Sequence[float] | None = None, tex: bool = 
         from curvelab.pictures.printers import show
 
         return show(model.formula, values, tex)
-    minus, times, centres, parts = (
-        "-" if tex else "−",
-        r" \cdot " if tex else "·",
-        dict(model.centres),
-        [],
-    )
+    minus, times = ("-", r" \cdot ") if tex else ("−", "·")
+    centres, parts = dict(model.centres), []
     for j, (value, (variable, k)) in enumerate(zip(values, model.powers)):
         term = tex_name(variable) if tex else variable
         if centre := centres.get(j):

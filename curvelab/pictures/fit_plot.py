@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from curvelab.fitting import Fit
 
 FEW = 100  # points; up to this many get a stick to each residual, and a bold curve
+BELOW = 10  # a log scale reaches at most this many times below the lowest point
 CURVE, DOTS, RESIDUALS = "curvelab-curve", "curvelab-data", "curvelab-residuals"  # artists' ids
 
 
@@ -38,6 +39,8 @@ def plot_fit(
     painter.curve(
         top, (np.geomspace if logs[0] else np.linspace)(x.min(), x.max(), 1000), name, bands
     )
+    if logs[1]:
+        _trim_log_scale(top)
     if bottom:
         unit = "residual" if fit.chi2 is None else "residual / σ"
         name_axes(bottom, (labels[0], None), (across, unit))
@@ -78,6 +81,15 @@ def _panels(ax: Axes | None) -> tuple[Axes, Axes | None]:
     return ax, next((s for s in siblings if s.get_gid() == RESIDUALS and s is not ax), None)
 
 
+def _trim_log_scale(ax: Axes) -> None:
+    """A tail can fall through any number of decades, and would squash the data."""
+    y = np.concatenate(
+        [np.asarray(line.get_ydata()) for line in ax.lines if line.get_gid() == DOTS]
+    )
+    if ax.get_ylim()[0] < (floor := y[y > 0].min() / BELOW):
+        ax.set_ylim(floor, 2 * ax.dataLim.ymax, auto=None)
+
+
 class _Painter:
     """Draws the `nth` fit on a pair of axes. Later ones take their curve's colour."""
 
@@ -110,7 +122,8 @@ class _Painter:
         draw.data(ax, self._shown(x), y, gid=DOTS, **self.dots)
         if self.fit.chi2 is not None:  # a count's bar is the root of what the curve expects
             sigma = (self.fit.bars if data.sigma is None else data.sigma)[rows]
-            self._bars(ax, *draw.sticks(x, y - sigma, y + sigma))
+            seen = y > 0 if log else slice(None)
+            self._bars(ax, *draw.sticks(x[seen], (y - sigma)[seen], (y + sigma)[seen]))
         if data.sigma_x is not None:
             self._bars(ax, *draw.sticks(y, x - data.sigma_x[rows], x + data.sigma_x[rows])[::-1])
         if log and np.any(y <= 0):  # these have no place on the scale, so they stand at its foot
@@ -130,7 +143,7 @@ class _Painter:
             2 if fit.n <= FEW else 1.2,
         )
         draw.curve(ax, shown, heights, self.nth, label=name, linewidth=width, gid=CURVE)
-        sigma = fit.data.sigma
+        sigma = None if fit.data.sigma is None else fit.bars
         if bands and sigma is not None:  # a new point is taken to be as precise as its neighbours
             sigma = np.interp(grid, np.sort(fit.data.first_x), sigma[np.argsort(fit.data.first_x)])
         for kind, alpha in {"confidence": 0.28, "prediction": 0.1}.items() if bands else ():

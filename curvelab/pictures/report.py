@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from curvelab.fitting import Fit
 
 SPARSE = 2  # expected counts
+RESTING = 1e-3  # counts; a bar's variance exceeds the fitted count only where it was eased
 SMALL_COUNT = 30  # √N bars pull the curve down by about one count, which matters below this
 ROOT_N = "These are √N bars on small counts, which pull the curve low. Use counts=True instead."
 
@@ -37,6 +38,10 @@ def notes(fit: "Fit") -> list[str]:
     said += [f"{name} is held at its bound, so it has no standard error." for name in fit.at_bound]
     if not fit.dof and fit.chi2 is None:
         said.append("The curve has as many parameters as points, so there are no standard errors.")
+    if fit.data.counts and np.any(fit.bars**2 - fit.fitted > RESTING):
+        said.append(
+            "The curve comes down to zero at an empty bin, so its error there is one-sided."
+        )
     if is_sparse(fit):
         said.append(
             f"Many bins expect under {SPARSE} counts, so the p-value is only a rough guide."

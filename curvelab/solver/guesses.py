@@ -15,7 +15,9 @@ from curvelab.solver.sizes import log_sizes, typical_sizes, units
 POSITIVE = 0.7  # the share of guesses that are positive, as most constants of nature are
 SCATTER, WILD_SCATTER = 0.5, 2.5  # decades about the expected size
 WILD = 0.1  # the share of guesses that distrust the expected size
+FROM_ZERO = 0.2  # the share that size x by its distance from zero, and not by its range
 FOLLOWING = 0.5  # the share that follow a signal in the data
+MOST_VALLEYS = 10**6  # half turns that a neighbour may lie away
 PLACED = 0.8  # the share of positions that are put among the points
 
 
@@ -72,42 +74,40 @@ class Guesser:
         return np.where(follow, middles[chosen], rows), np.where(follow, widths[chosen], np.nan)
 
     def _sized(self, j: int, count: int, widths: Array, signals: Signals) -> Array:
-        """Values for parameter j, each to suit some length along x."""
-        rng, span = self.rng, self.sampling.span
+        """Values for parameter j, each to suit a wave, a bump, or else any length along x."""
         if j in self.roles.phases:
-            return rng.uniform(-np.pi, np.pi, count)
-        # What matters may be as fine as the spacing of x, or as broad as its distance from zero.
-        finest = np.log(self.sampling.gap / span)
-        shrink = np.where(
-            self._some(0.5, count),
-            rng.uniform(finest, 1, count) * rng.random(count),
-            np.log((rng.choice(self.x, count) - self.x[0]) / span + np.exp(finest)),
-        )
-        logs = self.by_range + np.outer(
-            shrink, np.arange(len(self.by_range)) < len(self.by_range) - 2
-        )
-        logs[self._some(0.2, count)] = self.by_value
-        scatter = np.where(self._some(WILD, count), WILD_SCATTER, SCATTER)
+            return self.rng.uniform(-np.pi, np.pi, count)
         signs = np.where(self._some(POSITIVE, count), 1, -1)
-        lengths = widths * 2 ** rng.normal(0, 0.5, count)
         if j in self.roles.frequencies:
-            lengths = 1 / self._rates(count, signals)
-        known = lengths > 0
-        logs[known] = self.by_range
-        logs[known, 0], scatter[known] = np.log(lengths[known]), 0
-        if j in self.roles.frequencies:
-            signs[known] = 1
-        values = np.exp(logs @ self.powers[j]) * 10 ** rng.normal(0, scatter)
-        if j in self.roles.sweeps:
-            speeds = self.roles.sweeps[j](self.problem.data.x, np.ones(len(self.powers)))[0]
-            shares = np.where(self._some(0.5, count), 1, rng.random(count))
-            swept = (
-                shares
-                * self._rates(count, signals)
-                / np.abs(rng.choice(speeds + 0 * self.x, count))
-            )
-            values = np.where(swept > 0, swept, values)
-        return signs * values
+            suited = self._for_lengths(j, 1 / self._rates(count, signals))
+        elif j in self.roles.sweeps:
+            suited = signs * self._for_sweep(j, count, signals)
+        else:
+            suited = signs * self._for_lengths(j, widths * 2 ** self.rng.normal(0, SCATTER, count))
+        return np.where(np.isfinite(suited), suited, signs * self._for_any_length(j, count))
+
+    def _for_lengths(self, j: int, lengths: Array) -> Array:
+        logs = np.tile(self.by_range, (len(lengths), 1))
+        logs[:, 0] = np.log(lengths)
+        return np.exp(logs @ self.powers[j])
+
+    def _for_any_length(self, j: int, count: int) -> Array:
+        """What matters may be as fine as the spacing of x, or as broad as its distance from 0."""
+        rng, finest = self.rng, self.sampling.gap / self.sampling.span
+        between = rng.uniform(np.log(finest), 1, count) * rng.random(count)
+        to_a_point = np.log((rng.choice(self.x, count) - self.x[0]) / self.sampling.span + finest)
+        logs = np.tile(self.by_range, (count, 1))
+        logs[:, :-2] += np.where(self._some(FOLLOWING, count), to_a_point, between)[:, None]
+        logs[self._some(FROM_ZERO, count)] = self.by_value
+        scatter = np.where(self._some(WILD, count), WILD_SCATTER, SCATTER)
+        return np.exp(logs @ self.powers[j]) * 10 ** rng.normal(0, scatter)
+
+    def _for_sweep(self, j: int, count: int, signals: Signals) -> Array:
+        """Values that give all of a wave's speed, or some of it, at one of the points."""
+        speeds = self.roles.sweeps[j](self.problem.data.x, np.ones(len(self.powers)))[0]
+        speeds = np.abs(self.rng.choice(np.broadcast_to(speeds, self.x.shape), count))
+        shares = np.where(self._some(FOLLOWING, count), 1, self.rng.random(count))
+        return shares * self._rates(count, signals) / speeds
 
     def _rates(self, count: int, signals: Signals) -> Array:
         """Radians per unit of x, or NaN to leave it to the parameter's size."""
@@ -148,16 +148,17 @@ class Guesser:
                 turn, felt = self.roles.turns[j](x, theta)[0], J[:, j] ** 2
                 # A cycle more or fewer across the data, which a gap in x can hide.
                 moves += [k * 2 * np.pi / np.ptp(turn) * unit for k in (1, 2)]
-                # With no phase to take it up, each half turn at the data's middle is a valley too.
                 if not self.roles.phases:
-                    middle = turn @ felt / felt.sum()
-                    count = np.nan_to_num(
-                        abs(middle) / np.sqrt((turn - middle) ** 2 @ felt / felt.sum())
-                    )
-                    moves += [
-                        2**k * np.pi / middle * unit
-                        for k in range(int(min(count, 1e6)).bit_length())
-                    ]
+                    moves += [stride * unit for stride in _half_turns(turn, felt)]
             elif j in self.roles.positions and self.roles.model.has_kinks:
                 moves += [k * self.sampling.gap * unit for k in (1, 2)]  # between the next points
         return theta + np.array([*moves, *np.negative(moves)]).reshape(-1, len(theta))
+
+
+def _half_turns(turn: Array, felt: Array) -> list[float]:
+    """With no phase to take it up, each half turn at the data's middle is a valley too. These
+    strides, each twice the last, reach across all of those that are nearly as deep."""
+    middle = turn @ felt / felt.sum()
+    spread = np.sqrt((turn - middle) ** 2 @ felt / felt.sum())
+    valleys = int(min(np.nan_to_num(abs(middle) / spread), MOST_VALLEYS))
+    return [2**k * np.pi / middle for k in range(valleys.bit_length())]

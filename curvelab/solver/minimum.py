@@ -22,6 +22,10 @@ LEVEL = 1e-6  # of the same: a step this short would lower T by one part in 10¹
 TOUCHING = 1e-7  # a parameter with less room than this share of its pull is at its bound
 TANGLED = 1e-11  # unit columns that combine to less than this cannot be told apart
 INVOLVED = 1e-4  # a smaller weight in such a combination is only rounding
+DRIFTING = 0.1  # of the largest step: the parameters to name when a fit runs off
+ON_CREASE = 1e-7  # standard errors, within which a minimum on a kink is placed
+NO_LOWER = 1e-9  # a new start that gains a smaller share of the loss has found nothing
+KINK_STARTS = 4
 FAR = 1000  # ranges of x from zero, beyond which the offset is the likelier cause of a tangle
 IDLE = 1e-11  # of y: a parameter that cannot move the curve by more has no effect
 
@@ -100,7 +104,7 @@ class Spot:
         if self._tangled and (self.is_level or self.on_kink or _elsewhere(problem)._tangled):
             return _why_tangled(problem, self._tangled)
         if not (self.is_level or self.on_kink):
-            drifting = listing(names[np.abs(self._step) >= 0.1 * np.abs(self._step).max()])
+            drifting = listing(names[np.abs(self._step) >= DRIFTING * np.abs(self._step).max()])
             return (
                 f"The fit did not converge: {drifting} kept drifting, with no best value in "
                 "sight. The data may lack this shape, or show too little of it. Try a simpler "
@@ -167,13 +171,13 @@ class Spot:
         problem, spot, p = self.problem, self, len(self.theta)
         R, lengths, _ = Spot(replace(problem, bounds={}), self.theta)._factors
         errors = np.linalg.pinv(R) / lengths[:, None] * np.sqrt(self.loss / len(self.r))
-        options = {"initial_simplex": np.eye(p + 1, p, -1), "xatol": 1e-7, "maxfev": 1000 * p}
+        options = {"initial_simplex": np.eye(p + 1, p, -1), "xatol": ON_CREASE, "maxfev": 1000 * p}
 
         def moved(z: Array) -> Spot:
             progress.report("Refining the fit")
             return Spot(problem, (spot.theta + errors @ z).clip(*problem.limits))
 
-        for _ in range(4):
+        for _ in range(KINK_STARTS):
             found = minimize(
                 lambda z: moved(z).loss / self.loss,
                 np.zeros(p),
@@ -181,7 +185,7 @@ class Spot:
                 options=options,
             )
             before, spot = spot, moved(found.x)
-            spot.on_kink = spot.loss >= before.loss * (1 - 1e-9)
+            spot.on_kink = spot.loss >= before.loss * (1 - NO_LOWER)
             if spot.on_kink:
                 break
         return spot

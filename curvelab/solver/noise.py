@@ -27,6 +27,7 @@ FINISHED = 1e-7  # of the residuals' length: under a millionth of a standard err
 SETTLED = 1e-4  # standard errors; a round that moves the curve less has changed nothing
 NEARLY_NONE = 1e-6  # counts: an empty bin presses the curve no lower than minus this
 TOO_FEW = 1e-3  # of a count; a curve below that share of it is pulled up no harder
+DECISIVE = 0.5  # a total leverage at which some bins all but settle a parameter alone
 NUDGE = 1e-3  # of sigma_x: the step for a slope
 MOST_SHIFTS, SHIFTED = 40, 1e-5  # of sigma_x; the miss is then right to the square of that
 
@@ -62,9 +63,9 @@ def solve_with_noise(problem: Problem, near: Array | None, solve: Solve) -> Solu
     else:
         why = "A count is Poisson only if the curve is above zero. " * data.counts
         raise FitError(f"The fit did not converge. {why}Try a simpler model, bounds or a start.")
-    return replace(
-        _with_own_errors(solution, data, found.working), pulls=found.r, working=found.working
-    )
+    working = _eased(solution, found.working) if data.counts else found.working
+    solution = solution.stretched(_covariance_root(solution, working))
+    return replace(solution, pulls=found.r, working=working)
 
 
 def _ordinary(data: Data, sigma: Array, **changes: Array | dict[str, Array]) -> Data:
@@ -75,7 +76,11 @@ def _roughly(data: Data) -> Data:
     """Weights that need no curve, and are good enough to find the right valley."""
     if data.sigma is None or data.sigma_x is None:
         return _ordinary(data, np.sqrt(data.y + 1))
-    slope = np.ptp(data.y) / (np.ptp(data.first_x) or 1)
+    # The slope from a point's two neighbours, but no less than that across all the data.
+    x, y, order = data.first_x, data.y, np.argsort(data.first_x)
+    left, right = (order.take(np.argsort(order) + side, mode="clip") for side in (-1, 1))
+    local = np.abs(y[right] - y[left]) / np.maximum(x[right] - x[left], 2 * data.sigma_x)
+    slope = np.fmax(np.where(data.sigma_x > 0, local, 0), np.ptp(y) / (np.ptp(x) or 1))
     return _ordinary(data, likelihood.effective_sigma(data.sigma, data.sigma_x, slope))
 
 
@@ -151,7 +156,8 @@ def _descended(
     z = np.zeros(start.root.shape[1])
     if not len(z) or not np.isfinite(residuals(z)).all():
         return *at(tuple(z)), False
-    rounding = 8 * EPS * length(problem.data.y / at(tuple(z))[1].scale) + 100 * SHIFTED**2
+    rough = _roughly(problem.data)
+    rounding = 8 * EPS * length(rough.weighted(rough.y)) + 100 * SHIFTED**2
     run = gauss_newton.iterate(
         residuals,
         jacobian,
@@ -164,13 +170,23 @@ def _descended(
     return *at(tuple(run.iterates[-1])), run.reason == "converged"
 
 
-def _with_own_errors(solution: Solution, data: Data, working: Data) -> Solution:
-    """The covariance for the working weights. Where the curve rests on zero at an empty bin, those
-    would call it perfectly known, so the counts' own curvature, y/μ², takes their place."""
-    weights, mu = working.weights, solution.predict(working.x)
-    if data.counts and mu.min() < -NEARLY_NONE / 100:
-        weights = np.sqrt(data.y) * weights**2
-    elif solution.held:  # its last step was an ordinary solve, with these very weights
-        return solution
-    spread = solution.root_at(working.x) * weights[:, None]
-    return solution.stretched(covariance_root(factor(spread, mu)[0]))
+def _covariance_root(solution: Solution, working: Data) -> Array:
+    """For the working weights, in terms of the solution's present root."""
+    spread = working.weighted(solution.root_at(working.x).T).T
+    return covariance_root(factor(spread, working.y)[0])
+
+
+def _eased(solution: Solution, working: Data) -> Data:
+    """Where the curve comes down to zero at empty bins, the weight 1/μ would call it perfectly
+    known there. In truth m such bins raise the deviance by 1 when they expect half a count between
+    them, which a variance of 1/4m imitates."""
+    variance = 1 / working.weights**2
+    lowest = np.sort(variance[working.y == 0])
+    m = np.count_nonzero(lowest < 1 / (4 * np.arange(1, len(lowest) + 1)))
+    if not m:
+        return working
+    low = (working.y == 0) & (variance < 1 / (4 * m))
+    Q = solution.root_at(working.x) @ _covariance_root(solution, working) * working.weights[:, None]
+    if np.sum(Q[low] ** 2) < DECISIVE:  # a tail that dies away by itself decides nothing
+        return working
+    return replace(working, sigma=np.sqrt(np.where(low, 1 / (4 * m), variance)))
