@@ -106,6 +106,9 @@ def test_nonsense_gets_a_calm_no(answer):
         ("09-count", 2 ^ 10, "not a power"),
         ("08-anova", (80, 2), "value number 1"),
         ("03-mae", 50, "percentage"),
+        ("03-r2", 0.17, "SSE/SST"),
+        ("12-read", (0, 6), "a point for decimals"),
+        ("06-ceiling", 182.03, "background"),
         ("06-ceiling", 185_690_000, "million"),
         ("00-formula", "5 - 2|x|", "Not yet"),
         ("00-formula", "5 - 2t", "Use only x"),
@@ -188,6 +191,7 @@ def endless(a, b, x, y):
         (lambda a, b, x, y: "<b>$x$", "not of the form"),
         (lambda a, b, x, y: 2, "same for every input"),
         (2.0, "the function itself"),
+        (lambda a, b, x, y: round(np.mean(np.abs(y - a * x - b)) + 1e-4, 4), "Does it round"),
         (endless, "never end"),
     ],
 )

@@ -39,6 +39,7 @@ def read(answer: Any, exercise: "Exercise") -> list[Any]:
         parts = _ends(parts[0])
     if len(parts) != len(wanted):
         many = f"{len(wanted)} values, separated by commas" if len(wanted) > 1 else "one value"
+        many += ", with a point for decimals" * (len(parts) == 2 * len(wanted))
         raise InputError(f"Give {many}.")
     items = _in_order(parts, exercise.labels) if len(wanted) > 1 else [parts[0][1]]
     if not any(map(is_formula, wanted)):

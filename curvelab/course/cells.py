@@ -19,10 +19,10 @@ def _cell(kind: str, name: str, source: str) -> Cell:
 
 
 def _work(name: str, exercise: Exercise, solved: bool) -> str:
-    """The cell to work in. Its last line shows the verdict, with the help folded beneath."""
+    """The cell to work in. A check in its last line shows the verdict, and the folded help."""
     solution = exercise.solution.strip()
     if exercise.right is None:
-        return f'{solution if solved else "# Investigate here."}\n\ncl.model_answer("{name}")'
+        return solution if solved else "# Investigate here."
     if exercise.is_function:
         blank = f"{solution.splitlines()[0]}\n    return ..."
         return f'{solution if solved else blank}\n\ncl.check("{name}", {exercise.right.__name__})'
@@ -31,15 +31,15 @@ def _work(name: str, exercise: Exercise, solved: bool) -> str:
 
 def _cells(number: int, name: str, exercise: Exercise, solved: bool) -> list[Cell]:
     question = f"**Exercise {number}. {exercise.title}** {exercise.question.strip()}"
-    return [
+    cells = [
         _cell("markdown", f"{name}-question", question),
         _cell("code", f"{name}-answer", _work(name, exercise, solved)),
-        *(
-            [_cell("markdown", f"{name}-remark", exercise.remark)]
-            if solved and exercise.remark
-            else []
-        ),
     ]
+    if exercise.right is None:  # apart, so that the learner's own last line is shown
+        cells.append(_cell("code", f"{name}-model", f'cl.model_answer("{name}")'))
+    if solved and exercise.remark:
+        cells.append(_cell("markdown", f"{name}-remark", exercise.remark))
+    return cells
 
 
 def _is_exercise(cell: Cell) -> bool:

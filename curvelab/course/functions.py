@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from curvelab.course.values import ROUNDED
 from curvelab.course.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -95,6 +96,8 @@ def _general_hint(results: list[Any], agreed: list[bool], expected: Any, toleran
         return "What came back is not of the form that was asked for. Compare these."
     if all(_same(other, result, tolerance) for other in results):
         return "Not yet. It gives the same for every input. Does it use its own arguments?"
+    if _same(result, expected, max(tolerance, ROUNDED)):
+        return "Very close. Does it round? Return every digit, and round only for printing."
     if any(agreed):
         return f"Nearly. It is right on {sum(agreed)} of {len(agreed)} inputs, but not on this one."
     return "Not yet. Try this input by hand, and compare."

@@ -41,9 +41,11 @@ def judge(exercise: "Exercise", answer: Any, tolerance: float) -> Verdict:
         return Verdict("wrong", f"That may be right, but not in a form that can be read. {error}")
     if _same(given, right, tolerance):
         return Verdict("right", f"Right. {exercise.moral}".strip())
-    for mistake, hint in exercise.mistakes.items():
-        if _same(given, read(mistake, exercise), tolerance):
-            return Verdict("wrong", f"Not yet. {hint}")
+    rounded = tolerance >= ROUNDED and not _same(given, right, CLOSE)  # 0.17 for a mistaken 1/6
+    for allowed in (tolerance, CLOSE / 2) if rounded else (tolerance,):
+        for mistake, hint in exercise.mistakes.items():
+            if _same(given, read(mistake, exercise), allowed):
+                return Verdict("wrong", f"Not yet. {hint}")
     return Verdict("wrong", _general_hint(given, right, tolerance))
 
 
