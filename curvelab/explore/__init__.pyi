@@ -16,3 +16,7 @@ from .lesson10_penalty_paths import penalty_paths as penalty_paths
 from .lesson11a_humidity_window import humidity_window as humidity_window
 from .lesson11b_epidemic import epidemic as epidemic
 from .lesson12_workbench import workbench as workbench
+from .lesson13_error_bars import error_bars as error_bars
+from .lesson14_repeated_counts import repeated_counts as repeated_counts
+from .lesson15a_shadow import shadow as shadow
+from .lesson15b_lost_digits import lost_digits as lost_digits

@@ -1,0 +1,104 @@
+"""13 Error bars"""
+
+import numpy as np
+
+import curvelab as cl
+from curvelab import draw, text
+
+POINTS = [(1, 3.1), (2.2, 2.6), (3.5, 4.8), (4.8, 4.3), (6, 6.1)]
+CENTRED = [(-2.5, 1.0), (-1.3, 0.5), (0, 2.7), (1.3, 2.2), (2.5, 4.0)]
+BARS = (0.8, 0.8, 0.8, 0.8, 0.8)
+SHORTEST_BAR = 0.1
+REPEATS, LINES_DRAWN = 300, 15
+GRID = np.linspace(-4, 7, 45)
+TURN = np.linspace(0, 2 * np.pi, 61)
+CIRCLE = np.array([np.cos(TURN), np.sin(TURN)])
+SCENES = [
+    cl.Scene(
+        "Again and again",
+        "We repeat the experiment. When the slope comes out too high, what does the intercept do?",
+        "It comes out too low. The line is held near the middle of the data, like a seesaw.",
+        reveal={"Repeat the experiment": True},
+    ),
+    cl.Scene(
+        "Both sides of zero",
+        "The points will move until they lie evenly about x = 0. What becomes of the ring?",
+        "Its tilt vanishes. The seesaw now pivots on the axis, so the two errors are independent.",
+        {"Repeat the experiment": True},
+        {"Point": CENTRED},
+    ),
+    cl.Scene(
+        "Half the bars",
+        "Every error bar is about to be halved. What happens to the line, and to χ²?",
+        "The line stays, and its errors halve. But χ² is four times as large: we claim too much.",
+        reveal={"Bars": tuple(bar / 2 for bar in BARS)},
+    ),
+]
+
+
+def error_bars() -> cl.Explorer:
+    """Drag points and their error bars, and see how the slope and intercept err together."""
+    ex = cl.Explorer(
+        "Left: points with error bars, their best line and its 95% band. "
+        "Right: that line as a point on the map of slope a and intercept b, with its errors.",
+        size=(6.4, 3.6),
+    )
+    left, right = ex.figure.subplots(1, 2, width_ratios=[1.3, 1])
+    draw.axes("x", "y (made-up data)", left, xlim=GRID[[0, -1]], ylim=(-2, 9))
+    draw.axes("slope a", "intercept b", right, xlim=(-0.2, 1.4), ylim=(-1, 5))
+    left.axvline(0, color=draw.GREY, linewidth=0.8)
+    best = draw.curve(left, label="best line")
+    band = draw.band(left, alpha=0.15, label="95% band", gid=draw.SCENERY)
+    bars = draw.line(left, color=draw.BLUE, linewidth=1.5, zorder=5)
+    feet = draw.data(left, marker="_", markersize=8, markeredgewidth=1.5, zorder=5)
+    others = draw.line(left, color=draw.PURPLE, linewidth=0.6, alpha=0.5, gid=draw.SCENERY)
+    cloud = draw.data(right, color=draw.PURPLE, markersize=3, alpha=0.5, label="simulated")
+    ring = draw.curve(right, color=draw.INK, linewidth=1.5, label="Δχ² = 1")
+    cross = draw.curve(right, linewidth=1.2)
+    centre = draw.data(right, color=draw.RED, markersize=7, zorder=5)
+    draw.legend(left, above=True)
+    draw.legend(right, above=True, handletextpad=0.4, markerscale=1.5)
+    noise = np.random.default_rng(0).standard_normal((len(POINTS), REPEATS))
+
+    def from_ends() -> None:
+        lengths = np.abs(ends.value[:, 1] - points.value[:, 1]).round(9)
+        sigmas.value = tuple(np.maximum(lengths, SHORTEST_BAR))
+
+    # The points come after the ends, so that a short bar's end does not cover its point.
+    repeat = ex.tick("Repeat the experiment")
+    ends = ex.points("End of bar", left, POINTS, (0, 0.1), draw.GREY, square=True, then=from_ends)
+    points = ex.points("Point", left, POINTS)
+    sigmas = ex.setting("Bars", BARS)
+
+    def update() -> list[str]:
+        x, y = points.value.T
+        sigma = np.array(sigmas.value)
+        ends.value = np.c_[x, y + sigma]
+        bars.set_data(*draw.sticks(x, y - sigma, y + sigma))
+        feet.set_data(x, y - sigma)
+
+        fit = cl.fit(x, y, sigma=sigma)
+        best.set_data(GRID, fit(GRID))
+        band.set_xy(draw.outline(GRID, *fit.interval(GRID)))
+        (a, b), (da, db) = fit.params.values(), fit.stderr.values()
+        centre.set_data([a], [b])
+        cross.set_data([a - da, a + da, np.nan, a, a], [b, b, np.nan, b - db, b + db])
+
+        # The fit is linear in y, so each repeat is this line plus the fit to its own noise.
+        Q, R = np.linalg.qr(np.c_[x / sigma, 1 / sigma])
+        root, middle = np.linalg.inv(R), np.array([[a], [b]])
+        repeats = middle + root @ Q.T @ noise
+        cloud.set(data=repeats, visible=repeat.value)
+        ring.set(data=middle + root @ CIRCLE, visible=repeat.value)
+        across = np.array([GRID[0], GRID[-1], np.nan])
+        slopes, intercepts = repeats[:, :LINES_DRAWN, None]
+        heights = (slopes * across + intercepts).ravel()
+        others.set(data=(np.tile(across, LINES_DRAWN), heights), visible=repeat.value)
+
+        estimates = text.parameter_line(fit)
+        if repeat.value:
+            estimates += f",   correlation {root[0] @ root[1] / (da * db):z.2f}".replace("-", "−")
+        chance = text.number(fit.pvalue or 0, 2)
+        return [estimates, f"χ² = {fit.chi2:.2f} on {fit.dof} degrees of freedom,   p = {chance}"]
+
+    return ex.start(update, SCENES)

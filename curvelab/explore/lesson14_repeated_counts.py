@@ -1,0 +1,161 @@
+"""14 Repeated counts"""
+
+from functools import cache
+from typing import NamedTuple
+
+import ipywidgets as widgets
+import numpy as np
+from matplotlib.axes import Axes
+
+import curvelab as cl
+from curvelab import draw, text
+
+HALF_LIFE = 153
+TIMES = 15.0 * np.arange(40)
+LEVELS = (20, 30, 40, 60, 100, 200, 400, 1000, 2000)
+MOST_EXPERIMENTS, INTERVALS_DRAWN = 1000, 20
+METHODS = {"equal weights": 1, "√N bars": 2, "Poisson": 0}  # each with its style of curve
+EDGES = np.arange(90.0, 217, 2)  # of the histograms
+SCENES = [
+    cl.Scene(
+        "A thousand times",
+        "We repeat the experiment, and fit with √N error bars. Where will the half-lives lie?",
+        "Mostly too short. A count that is low by chance gets a small bar, and so more weight.",
+        reveal={"Experiments": MOST_EXPERIMENTS},
+    ),
+    cl.Scene(
+        "A stronger source",
+        "With fifty times the counts, every interval shrinks. Will √N bars miss more often?",
+        "No, they become harmless. Their bias shrinks faster than their intervals do.",
+        {"Experiments": MOST_EXPERIMENTS},
+        {"Counts in the first bin": 2000},
+    ),
+]
+
+
+class Fits(NamedTuple):
+    """One method's fits of A·2^(−t/h), with an entry for each experiment."""
+
+    height: np.ndarray
+    half_life: np.ndarray
+    margin: np.ndarray  # half the width of the half-life's 95% interval
+
+
+def fit_all(counts: np.ndarray, method: str) -> Fits:
+    """Gauss-Newton on every row at once, for the curve exp(c − kt)."""
+    from scipy import special
+
+    powers = np.vander(TIMES, 3, increasing=True)
+    slope, c = np.polyfit(TIMES, np.log(counts.T + 0.5), 1)
+    k = -slope
+    # An empty bin would have no √N bar at all, so it gets that of one count.
+    variance = np.maximum(counts, 1) if method == "√N bars" else 1
+    for _ in range(100):
+        expected = np.exp(c[:, None] - k[:, None] * TIMES)
+        weighted = expected / (expected if method == "Poisson" else variance)
+        s0, s1, s2 = (weighted * expected @ powers).T
+        r0, r1, _ = (weighted * (counts - expected) @ powers).T
+        determinant = s0 * s2 - s1**2
+        step = (s1 * r0 - s0 * r1) / determinant
+        c, k = c + (s2 * r0 - s1 * r1) / determinant, k + step
+        if np.abs(step / k).max() < 1e-6:
+            break
+    half_life = np.log(2) / k
+    error = half_life / k * np.sqrt(s0 / determinant)
+    if method != "equal weights":
+        return Fits(np.exp(c), half_life, error * special.ndtri(0.975))
+    dof = len(TIMES) - 2  # with no bars, the noise is measured from the residuals
+    scatter = np.sqrt(np.sum((counts - expected) ** 2, axis=1) / dof)
+    return Fits(np.exp(c), half_life, error * scatter * special.stdtrit(dof, 0.975))
+
+
+@cache
+def experiments(level: int) -> tuple[np.ndarray, dict[str, Fits]]:
+    """The counts, an experiment to a row, and each method's fits to them."""
+    expected = level * 2 ** (-TIMES / HALF_LIFE)
+    counts = np.random.default_rng(0).poisson(expected, (MOST_EXPERIMENTS, len(TIMES)))
+    return counts, {method: fit_all(counts, method) for method in METHODS}
+
+
+class Row:
+    """One method's results: the latest intervals, over a histogram of all the half-lives."""
+
+    def __init__(self, ax: Axes, floor: int, method: str) -> None:
+        colour = draw.CURVES[METHODS[method]][0]
+        self.floor, self.method = floor, method
+        self.pile = draw.band(ax, facecolor=colour, alpha=0.45)
+        self.hits = draw.line(ax, color=colour, linewidth=1, alpha=0.75)
+        self.misses = draw.line(ax, color=draw.INK, linewidth=1.2)
+        self.mean = draw.data(ax, color=colour, marker="^", markersize=7, zorder=6)
+        ax.axhline(floor, color=draw.GREY, linewidth=0.8)
+        ax.text(EDGES[-1], floor + 0.06, method, color=colour, ha="right", size=9, weight="bold")
+
+    def show(self, fits: Fits, count: int) -> list[str]:
+        """Draw the first `count` experiments, and return their line of the table."""
+        found, margin = fits.half_life[:count], fits.margin[:count]
+        caught = np.abs(found - HALF_LIFE) <= margin
+        latest = np.arange(count)[-INTERVALS_DRAWN:]
+        for line, wanted in ((self.hits, True), (self.misses, False)):
+            k = latest[caught[latest] == wanted]
+            heights = self.floor + 0.4 + 0.55 * (k % INTERVALS_DRAWN) / INTERVALS_DRAWN
+            up, across = draw.sticks(heights, found[k] - margin[k], found[k] + margin[k])
+            line.set_data(across, up)
+        tally = np.histogram(found.clip(EDGES[0], EDGES[-1]), EDGES)[0]
+        steps = np.r_[0, np.repeat(tally, 2), 0] / max(tally.max(), 5)
+        self.pile.set_xy(np.c_[np.repeat(EDGES, 2), self.floor + 0.33 * steps])
+        if not count:
+            self.mean.set_data([], [])
+            return [self.method, "?", "?"]
+        self.mean.set_data([found.mean()], [self.floor + 0.05])
+        return [self.method, f"{found.mean():.1f} s", f"{caught.mean():.0%}"]
+
+
+def repeated_counts() -> cl.Explorer:
+    """Repeat a decay with few counts, and see which way of fitting it finds the half-life."""
+    ex = cl.Explorer(
+        "Left: the counts of one simulated decay. Right: for three ways of fitting, the "
+        "half-lives from many such experiments and their 95% intervals, about the true value.",
+        size=(6.4, 3.3),
+    )
+    left, right = ex.figure.subplots(1, 2, width_ratios=[1, 1.25])
+    draw.axes("time (s)", "counts in 15 s (simulated)", left, xlim=(-15, 600), ylim=(-0.03, 1.5))
+    left.set_title("One experiment", size=10)
+    # The axis is in units of the first bin's expected count, so only its numbers change.
+    shares = (0, 0.5, 1, 1.5)
+    left.set_yticks(shares, [""] * len(shares))
+    left.yaxis.labelpad = 30
+    numbers = [
+        left.text(-45, share, "", ha="right", va="center", animated=True, in_layout=False)
+        for share in shares
+    ]
+    dots = draw.data(left, markersize=4)
+    draw.truth(left, TIMES, 2 ** (-TIMES / HALF_LIFE), label=f"truth, {HALF_LIFE} s", zorder=5)
+    curves = {m: draw.curve(left, nth=k, linewidth=1.6, label=m) for m, k in METHODS.items()}
+    draw.legend(left, frameon=False, loc="upper right")
+
+    draw.axes("fitted half-life (s), with the mean ▲", "", right, xlim=EDGES[[0, -1]], ylim=(0, 3))
+    right.set_title(f"Last {INTERVALS_DRAWN} intervals: black ones miss", size=10)
+    right.set_yticks([])
+    right.spines["left"].set_visible(False)
+    draw.truth(right, [HALF_LIFE] * 2, [0, 3])
+    rows = [Row(right, floor, method) for floor, method in zip((2, 1, 0), METHODS)]
+
+    count = ex.slider("Experiments", 0, 0, MOST_EXPERIMENTS)
+    name = "Counts in the first bin"
+    level = ex.add(name, widgets.SelectionSlider(options=LEVELS, value=40, description=name))
+    results = {each: experiments(each) for each in LEVELS}
+
+    def update() -> cl.Readout:
+        counts, fits = results[level.value]
+        last = max(count.value - 1, 0)
+        dots.set_data(TIMES, counts[last] / level.value)
+        for number, share in zip(numbers, shares):
+            number.set_text(text.number(share * level.value))
+        for method, curve in curves.items():
+            fitted = fits[method].height[last] * 2 ** (-TIMES / fits[method].half_life[last])
+            curve.set(data=(TIMES, fitted / level.value), visible=count.value > 0)
+        heading = ["method", "mean half-life", f"95% intervals that catch {HALF_LIFE} s"]
+        table = [heading, *(row.show(fits[row.method], count.value) for row in rows)]
+        return [table, "An empty bin is given a √N bar of 1."]
+
+    return ex.start(update, SCENES)
