@@ -9,7 +9,9 @@ POINTS = [(1, 3.1), (2.2, 2.6), (3.5, 4.8), (4.8, 4.3), (6, 6.1)]
 CENTRED = [(-2.5, 1.0), (-1.3, 0.5), (0, 2.7), (1.3, 2.2), (2.5, 4.0)]
 BARS = (0.8, 0.8, 0.8, 0.8, 0.8)
 SHORTEST_BAR = 0.1
-REPEATS, LINES_DRAWN = 300, 15
+PALE_BLUE = "#7FB8D8"
+BAR_X, BAR_Y = np.transpose([(0, 1), (0, -1), (-0.2, -1), (0.2, -1), (np.nan, np.nan)])
+REPEATS, LINES_DRAWN = 200, 12
 GRID = np.linspace(-4, 7, 45)
 TURN = np.linspace(0, 2 * np.pi, 61)
 CIRCLE = np.array([np.cos(TURN), np.sin(TURN)])
@@ -45,12 +47,11 @@ def error_bars() -> cl.Explorer:
     )
     left, right = ex.figure.subplots(1, 2, width_ratios=[1.3, 1])
     draw.axes("x", "y (made-up data)", left, xlim=GRID[[0, -1]], ylim=(-2, 9))
-    draw.axes("slope a", "intercept b", right, xlim=(-0.2, 1.4), ylim=(-1, 5))
+    draw.axes("slope a", "intercept b", right, xlim=(-0.2, 1.4), ylim=(-1.5, 5.5))
     left.axvline(0, color=draw.GREY, linewidth=0.8)
     best = draw.curve(left, label="best line")
     band = draw.band(left, alpha=0.15, label="95% band", gid=draw.SCENERY)
     bars = draw.line(left, color=draw.BLUE, linewidth=1.5, zorder=5)
-    feet = draw.data(left, marker="_", markersize=8, markeredgewidth=1.5, zorder=5)
     others = draw.line(left, color=draw.PURPLE, linewidth=0.6, alpha=0.5, gid=draw.SCENERY)
     cloud = draw.data(right, color=draw.PURPLE, markersize=3, alpha=0.5, label="simulated")
     ring = draw.curve(right, color=draw.INK, linewidth=1.5, label="Δχ² = 1")
@@ -66,7 +67,7 @@ def error_bars() -> cl.Explorer:
 
     # The points come after the ends, so that a short bar's end does not cover its point.
     repeat = ex.tick("Repeat the experiment")
-    ends = ex.points("End of bar", left, POINTS, (0, 0.1), draw.GREY, square=True, then=from_ends)
+    ends = ex.points("End of bar", left, POINTS, (0, 0.1), PALE_BLUE, square=True, then=from_ends)
     points = ex.points("Point", left, POINTS)
     sigmas = ex.setting("Bars", BARS)
 
@@ -74,8 +75,7 @@ def error_bars() -> cl.Explorer:
         x, y = points.value.T
         sigma = np.array(sigmas.value)
         ends.value = np.c_[x, y + sigma]
-        bars.set_data(*draw.sticks(x, y - sigma, y + sigma))
-        feet.set_data(x, y - sigma)
+        bars.set_data(np.add.outer(x, BAR_X).ravel(), (y[:, None] + np.outer(sigma, BAR_Y)).ravel())
 
         fit = cl.fit(x, y, sigma=sigma)
         best.set_data(GRID, fit(GRID))

@@ -15,7 +15,7 @@ TIMES = 15.0 * np.arange(40)
 LEVELS = (20, 30, 40, 60, 100, 200, 400, 1000, 2000)
 MOST_EXPERIMENTS, INTERVALS_DRAWN = 1000, 20
 METHODS = {"equal weights": 1, "√N bars": 2, "Poisson": 0}  # each with its style of curve
-EDGES = np.arange(90.0, 217, 2)  # of the histograms
+EDGES = np.arange(80.0, 221, 2)  # of the histograms
 SCENES = [
     cl.Scene(
         "A thousand times",
@@ -86,9 +86,9 @@ class Row:
         self.pile = draw.band(ax, facecolor=colour, alpha=0.45)
         self.hits = draw.line(ax, color=colour, linewidth=1, alpha=0.75)
         self.misses = draw.line(ax, color=draw.INK, linewidth=1.2)
-        self.mean = draw.data(ax, color=colour, marker="^", markersize=7, zorder=6)
+        self.mean = draw.data(ax, color=colour, markersize=6, zorder=6)
         ax.axhline(floor, color=draw.GREY, linewidth=0.8)
-        ax.text(EDGES[-1], floor + 0.06, method, color=colour, ha="right", size=9, weight="bold")
+        ax.text(EDGES[0], floor + 0.17, method, color=colour, size=9, weight="bold")
 
     def show(self, fits: Fits, count: int) -> list[str]:
         """Draw the first `count` experiments, and return their line of the table."""
@@ -106,7 +106,7 @@ class Row:
         if not count:
             self.mean.set_data([], [])
             return [self.method, "?", "?"]
-        self.mean.set_data([found.mean()], [self.floor + 0.05])
+        self.mean.set_data([found.mean()], [self.floor + 0.06])
         return [self.method, f"{found.mean():.1f} s", f"{caught.mean():.0%}"]
 
 
@@ -115,7 +115,7 @@ def repeated_counts() -> cl.Explorer:
     ex = cl.Explorer(
         "Left: the counts of one simulated decay. Right: for three ways of fitting, the "
         "half-lives from many such experiments and their 95% intervals, about the true value.",
-        size=(6.4, 3.3),
+        size=(6.4, 3.4),
     )
     left, right = ex.figure.subplots(1, 2, width_ratios=[1, 1.25])
     draw.axes("time (s)", "counts in 15 s (simulated)", left, xlim=(-15, 600), ylim=(-0.03, 1.5))
@@ -133,7 +133,7 @@ def repeated_counts() -> cl.Explorer:
     curves = {m: draw.curve(left, nth=k, linewidth=1.6, label=m) for m, k in METHODS.items()}
     draw.legend(left, frameon=False, loc="upper right")
 
-    draw.axes("fitted half-life (s), with the mean ▲", "", right, xlim=EDGES[[0, -1]], ylim=(0, 3))
+    draw.axes("fitted half-life (s), with the mean ●", "", right, xlim=EDGES[[0, -1]], ylim=(0, 3))
     right.set_title(f"Last {INTERVALS_DRAWN} intervals: black ones miss", size=10)
     right.set_yticks([])
     right.spines["left"].set_visible(False)

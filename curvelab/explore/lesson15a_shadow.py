@@ -1,5 +1,6 @@
 """15 The shadow"""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,9 +20,9 @@ LOW, HIGH = -1, 5
 # Perpendicular directions of length 1: two in the plane, and one out of it.
 ALONG, ACROSS, NORMAL = np.array([[1, 1, 1], [-1, 0, 1], [1, -2, 1]]) / np.sqrt([[3], [2], [6]])
 EDGE_ON = {"Turn": 0, "Tilt": 0}
-CENTRE, REACH = np.array([1.5, 1.5, 1.9]), 3.7  # of the picture in three dimensions
+CENTRE, REACH = np.array([1.5, 1.3, 1.9]), 3.1  # of the picture in three dimensions
 GAP, ORIGIN = np.full(3, np.nan), np.zeros(3)
-AXIS_ENDS = 4 * np.eye(3)
+AXIS_ENDS = np.diag([3, 3.5, 4])
 SCENES = [
     cl.Scene(
         "The nearest point",
@@ -39,6 +40,7 @@ SCENES = [
 ]
 
 
+@lru_cache(maxsize=1)
 def _camera(turn: float, tilt: float) -> np.ndarray:
     """The page's right and up, as columns. With no turn or tilt, the eye is in the plane."""
     bearing, height = np.arctan2(1, 2) - np.radians(turn), -np.radians(tilt)
@@ -47,9 +49,14 @@ def _camera(turn: float, tilt: float) -> np.ndarray:
     return np.c_[right, np.cos(height) * np.array([0, 0, 1]) - np.sin(height) * outward]
 
 
+@lru_cache(maxsize=1)
+def _best_line(*y: float) -> cl.Fit:
+    return cl.fit(X, y)
+
+
 def _sheet() -> tuple[np.ndarray, np.ndarray]:
     """The corners of a piece of the plane, and one broken line that rules it into squares."""
-    nodes = np.arange(-1, 7)[:, None, None] * ALONG + np.arange(-2, 4)[:, None] * ACROSS
+    nodes = np.arange(-0.5, 6)[:, None, None] * ALONG + np.arange(-1.5, 3)[:, None] * ACROSS
     rules = [[run[0], run[-1], GAP] for run in (*nodes, *nodes.swapaxes(0, 1))]
     return nodes[[0, 0, -1, -1], [0, -1, -1, 0]], np.vstack(rules)
 
@@ -70,8 +77,8 @@ class Labels:
     """Words that move, as outlines, which are far quicker to send than text."""
 
     def __init__(self, ax: Axes, colour: str, *words: str) -> None:
-        self.paths = [TextPath((0, 0), word, size=0.29) for word in words]
-        self.middles = [(path.vertices[:, 0].max() / 2, 0.09) for path in self.paths]
+        self.paths = [TextPath((0, 0), word, size=0.25) for word in words]
+        self.middles = [(path.vertices[:, 0].max() / 2, 0.08) for path in self.paths]
         self.patch = PathPatch(Path([(0, 0)]), color=colour, linewidth=0, animated=True, zorder=7)
         ax.add_artist(self.patch).set_clip_on(False)
 
@@ -146,12 +153,12 @@ def shadow() -> cl.Explorer:
     y_handle = ex.points("The point y", right, [(0, 0)], 0.05, then=from_y)
     green_handle = ex.points("Your point", right, [(0, 0)], 0.05, then=from_green, **green)
     points = ex.points("Point", left, POINTS, (0, 0.1))
-    grips = ex.points("Grip on your line", left, np.c_[HELD, [3.2, 2.4]], (0, 0.05), **green)
-    turn, tilt = ex.slider("Turn", 30, -90, 90, 2), ex.slider("Tilt", -20, -60, 60, 2)
+    grips = ex.points("Grip on your line", left, np.c_[HELD, [3.6, 2.2]], (0, 0.05), **green)
+    turn, tilt = ex.slider("Turn", 20, -90, 90, 2), ex.slider("Tilt", -16, -60, 60, 2)
     ex.drag_moves(turn, tilt)
     reveal = ex.tick("Show the best fit")
     ex.button("See the plane edge on", lambda: ex.set(EDGE_ON))
-    drawn_from: list[int] = []
+    last_view: list[int] = []
 
     def draw_scenery() -> None:
         sheet.set_xy(view(corners))
@@ -160,10 +167,10 @@ def shadow() -> cl.Explorer:
         axis_names.place(view(1.07 * AXIS_ENDS))
         arrows = [np.c_[_arrow(view(ORIGIN), tip), GAP[:2]] for tip in view(COLUMNS)]
         columns.set_data(*np.hstack(arrows))
-        column_names.place(view(COLUMNS) + [(0.1, 0.25), (0.75, -0.15)])
+        column_names.place(view(COLUMNS) + [(-0.55, 0.2), (0.7, -0.2)])
 
     def draw_best(y: np.ndarray) -> str:
-        fit = cl.fit(X, y)
+        fit = _best_line(*y)
         best.set_data(ENDS, fit(ENDS))
         foot.set_data(*view([fit.fitted]).T)
         plumb.set_data(*_arrow(view(fit.fitted), view(y), short=0.13))
@@ -174,8 +181,8 @@ def shadow() -> cl.Explorer:
         return f"Best line:  {text.line(*fit.params.values())},  T = {fit.sse:.2f}"
 
     def update() -> list[str]:
-        if drawn_from != [turn.value, tilt.value]:
-            drawn_from[:] = turn.value, tilt.value
+        if last_view != [turn.value, tilt.value]:
+            last_view[:] = turn.value, tilt.value
             draw_scenery()
         y, line = points.value[:, 1], your_line()
         fitted = line @ COLUMNS
@@ -185,7 +192,7 @@ def shadow() -> cl.Explorer:
         y_handle.value, green_handle.value = y_spot, green_spot
         route.set_data(*view([ORIGIN, line[1] * COLUMNS[1], fitted]).T)
         residual.set_data(*_arrow(green_spot, y_spot, short=0.13))
-        point_names.place([y_spot + (-0.25, 0.3), green_spot + (0.3, 0.25)])
+        point_names.place([y_spot + (-0.3, 0.1), green_spot + (0.32, -0.05)])
         T = np.sum((y - fitted) ** 2)
         said = [f"Your line:  {text.line(*line)},  T = {T:.2f}.  Its arrow is {T**0.5:.2f} long."]
         for artist in (best, foot, plumb, square):

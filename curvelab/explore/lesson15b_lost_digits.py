@@ -86,13 +86,16 @@ def lost_digits() -> cl.Explorer:
     first = draw.curve(left, color=draw.BLUE, linewidth=3.5)
     second = draw.curve(left, color=draw.ORANGE, linewidth=1.8)
     draw.axes("condition number κ", "correct digits (simulated data)", right)
-    right.set(xlim=(-0.3, 14.3), ylim=(-0.5, 16.5), yticks=range(0, 17, 2))
+    right.set(xlim=(-0.4, 14.4), ylim=(-0.6, 16.6), yticks=range(0, 17, 2))
     powers = range(0, 15, 2)
     right.set_xticks(powers, ["10" + str(power).translate(text.RAISED) for power in powers])
     found = answers()
     digits = {method: _correct_digits(values) for method, values in found.items()}
     curves = [draw.curve(right, nth=k, label=method) for k, method in enumerate(found)]
-    dots = [draw.data(right, color=curve.get_color(), markersize=8, zorder=5) for curve in curves]
+    dots = [
+        draw.data(right, color=curve.get_color(), markersize=size, zorder=5)
+        for curve, size in zip(curves, (10, 6.5))  # both show where they coincide
+    ]
     draw.legend(right, above=True)
     closeness = ex.slider(CLOSENESS, 0, 0, LOGS[-1], 0.25)
     furthest = ex.setting("Traced", 0)
