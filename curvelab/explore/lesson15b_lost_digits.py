@@ -31,9 +31,9 @@ def problems() -> tuple[np.ndarray, np.ndarray]:
     """X and y for every angle, each in many random planes."""
     planes = np.linalg.qr(np.random.default_rng(0).standard_normal((TRIALS, ROWS, 2))).Q
     cos, sin = np.cos(ANGLES / 2), np.sin(ANGLES / 2)
-    pairs = np.moveaxis([[cos, cos], [sin, -sin]], -1, 0)
+    pairs = np.array([[cos, cos], [sin, -sin]]).transpose(2, 0, 1)
     # With the last bits of X cleared, y needs no rounding, so the answer really is exact.
-    X = np.round(planes @ pairs[:, None] * 2.0**51) / 2.0**51
+    X: np.ndarray = np.round(planes @ pairs[:, None] * 2.0**51) / 2.0**51
     return X, X @ EXACT
 
 
