@@ -1,11 +1,12 @@
 """The workbench's controls, and what each does."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any, NoReturn
 
 import ipywidgets as widgets
 
-from curvelab.errors import InputError
+from curvelab.errors import InputError, listing
 from curvelab.inputs.families import FAMILIES
 from curvelab.pictures.explorer import Explorer, Scene
 from curvelab.pictures.live import Readout
@@ -14,10 +15,11 @@ from curvelab.workbench import exports, figure, readouts, view, work
 from curvelab.workbench.analysis import Result, Selection, read_rows, write_rows
 from curvelab.workbench.files import Files
 from curvelab.workbench.opening import opening
+from curvelab.workbench.quantities import read_fixed, read_quantities
 from curvelab.workbench.questions import Questions
 from curvelab.workbench.reading import Asked, Upload
 from curvelab.workbench.sample import SCENES
-from curvelab.workbench.work import COLUMNS, FRESH, NO_BARS, NO_FITS, Desk, Work
+from curvelab.workbench.work import COLUMNS, COUNTS, FRESH, NO_BARS, NO_FITS, Desk, Work
 
 BLANK = "curvelab-blank"
 PASTED = "Pasted text"
@@ -66,7 +68,7 @@ class Workbench(Explorer):
         self.pasted = self.add("Paste", box, self._pasted)
         self.questions = Questions(self._answered)
         self.panel.children += (self.questions,)
-        self.x, self.y, self.sigma = (self.choice(name, []) for name in COLUMNS)
+        self.x, self.y, self.sigma, self.sigma_x = (self.choice(name, []) for name in COLUMNS)
         self.button("Start afresh", self._start_afresh)
         self.back = self.button("Back to my data", self._go_back)
         return self._page()
@@ -79,6 +81,10 @@ class Workbench(Explorer):
         self.button("Keep, to compare", self._keep)
         self.button("Drop those kept", partial(self.set, {"Kept": ()}))
         self.left_out = self.text("Points left out", placeholder="click a point, or type 3, 7-9")
+        self.fixed = self.text("Fixed values", placeholder="c = 21")
+        self.derived = self.text("Derived quantity", placeholder="g = 4*pi^2/a")
+        self.logs = [self.tick(f"Log {axis}") for axis in "xy"]
+        self.panel.children = (*self.panel.children[:-2], widgets.HBox(self.logs))
         return self._page()
 
     def _save_page(self) -> Any:
@@ -101,7 +107,9 @@ class Workbench(Explorer):
         ys = reading.columns(dates=False)
         with self.quietly():
             self.x.options, self.y.options = reading.columns(dates=True), ys
-            self.sigma.options = [("none", NO_BARS), *((c, c) for c in ys)]
+            columns = [(c, c) for c in ys]
+            self.sigma.options = [("none", NO_BARS), ("counts (Poisson)", COUNTS), *columns]
+            self.sigma_x.options = [("none", NO_BARS), *columns]
             self.set(work.with_columns(new))
             self.pasted.value = reading.upload.content if self._is_pasted() else ""
         self.scene = None  # its words were about another table
@@ -157,7 +165,7 @@ class Workbench(Explorer):
             super().set_up(scene)
 
     def reset(self) -> None:
-        """Clear the models and the left-out points, and leave the table alone."""
+        """Clear the models and all that was typed about them, and leave the table alone."""
         self.set(NO_FITS)
 
     # Changing the fit
@@ -208,14 +216,23 @@ class Workbench(Explorer):
 
     def _select(self) -> Selection:
         reading, refusal, self._too_large = self.reading, self._too_large, ""
-        wanted = (None, self.x.value, self.y.value, self.sigma.value)
+        wanted = (None, self.x.value, self.y.value, self.sigma.value, self.sigma_x.value)
         doubts = [reading.doubts[column] for column in wanted if column in reading.doubts][:1]
         self.questions.show([a for a in reading.asked if a.chosen is not None or a in doubts])
         self.back.layout.display = None if self.desk.aside and self._is_opening() else "none"
         if problem := refusal or self._obstacle(doubts):
             self._refuse(problem)
-        rows = read_rows(self.left_out.value, len(reading.table))
-        selection = Selection(reading, self.x.value, self.y.value, self.sigma.value or None, rows)
+        selection = Selection(
+            reading,
+            self.x.value,
+            self.y.value,
+            sigma=None if self.sigma.value in (NO_BARS, COUNTS) else self.sigma.value,
+            sigma_x=self.sigma_x.value or None,
+            counts=self.sigma.value == COUNTS,
+            left_out=read_rows(self.left_out.value, len(reading.table)),
+            fixed=read_fixed(self.fixed.value),
+            wanted_logs=(self.logs[0].value, self.logs[1].value),
+        )
         if not selection.complete.any():
             self._refuse("Every row has a gap in one of these columns. Choose others.")
         return selection
@@ -236,14 +253,56 @@ class Workbench(Explorer):
         return ""
 
     def _fit(self, selection: Selection) -> None:
+        if obstacle := selection.obstacle():
+            self.problem = obstacle
+            return
         models = list(dict.fromkeys([self._current(), *self.kept.value]))
         outcomes = self.desk.fits.of(selection, models)
         self.results = [each for each in outcomes.values() if isinstance(each, Result)]
-        self.problem = " ".join(
+        problems = [
             f"{readouts.short(name, 40) or TYPED}: {outcome}"
             for name, outcome in outcomes.items()
             if isinstance(outcome, str)
-        )
+        ]
+        if self.results:
+            problems += [*self._check_fixed(selection), *self._derive()]
+        for axis, wanted, log in zip("xy", selection.wanted_logs, selection.logs):
+            if wanted and not log:
+                problems.append(f"Log {axis} needs numbers above zero, so that axis stays linear.")
+        self.problem = " ".join(problems)
+
+    def _check_fixed(self, selection: Selection) -> list[str]:
+        known = self._parameters()
+        if unknown := [name for name, _ in selection.fixed if name not in known]:
+            return [f"Cannot fix {listing(unknown)}: the parameters are {listing(known)}."]
+        return []
+
+    def _parameters(self) -> list[str]:
+        return list(dict.fromkeys(name for each in self.results for name in each.model.names))
+
+    def _derive(self) -> list[str]:
+        """Give each result the quantities that its parameters allow. Returns any problems."""
+        try:
+            quantities = read_quantities(self.derived.value)
+        except InputError as error:
+            return [f"Derived quantity: {error}"]
+        problems = []
+        for quantity in quantities:
+            needed = set(quantity.parameters)
+            able = [k for k, each in enumerate(self.results) if needed <= set(each.model.names)]
+            if not able:
+                problems.append(
+                    f"Cannot derive {quantity.name}: no model has {listing(quantity.parameters)}. "
+                    f"The parameters are {listing(self._parameters())}."
+                )
+            for k in able:
+                result = self.results[k]
+                try:
+                    derived = (*result.derived, quantity.of(result.fit))
+                    self.results[k] = replace(result, derived=derived)
+                except InputError as error:
+                    problems.append(f"{readouts.short(result.name, 40)}: {error}")
+        return problems
 
     def _save(self, selection: Selection, labels: list[str]) -> None:
         ending, self.wanted.value = self.wanted.value, ""

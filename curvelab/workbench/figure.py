@@ -11,8 +11,8 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
 from curvelab.arrays import Array
-from curvelab.pictures import draw
-from curvelab.workbench import view
+from curvelab.pictures import draw, text
+from curvelab.workbench import scales, view
 from curvelab.workbench.analysis import Result, Selection
 
 WIDTH, HEIGHT = 6.4, 4.4  # inches, before room is added for the legend and long labels
@@ -33,23 +33,24 @@ def for_report(selection: Selection, results: list[Result], labels: list[str]) -
     figure = Figure(layout="constrained")
     top, bottom = figure.subplots(2, sharex=True, height_ratios=[2.8, 1])
     xlabel, ylabel = _wrapped(labels[0], ACROSS), _wrapped(labels[1], UPWARDS)
-    x, y, sigma = (v[selection.used] for v in selection.coordinates)
-    draw.axes("", ylabel, top, ylim=draw.padded(np.r_[y - sigma, y + sigma], 0.08))
-    draw.axes(xlabel, "residual", bottom, xlim=draw.padded(x, 0.03))
+    draw.axes("", ylabel, top)
+    draw.axes(xlabel, view.residual_label(selection), bottom)
     bottom.axhline(0, color=draw.GREY, linewidth=1)
-    view.mark_x(bottom, selection)
+    sigma, used = view.heights_of_bars(selection, results), np.flatnonzero(selection.used)
+    scales.set_up(top, selection, used, sigma)
+    x, y = scales.places(top, selection)
 
-    rows = draw.thin(y, MOST_DOTS)
-    name = "data" if len(rows) == len(y) else f"data ({len(rows):,} of {len(y):,} drawn)"
-    _points(top, x[rows], y[rows], sigma[rows], color=draw.BLUE, label=name)
+    drawn = draw.thin(y[used], MOST_DOTS)
+    _data(top, selection, used[drawn], sigma)
     _left_out(top, selection)
-    grid = np.linspace(x.min(), x.max(), 2000)
+    grid, across = scales.grid(selection, used, 2000), x[used[drawn]]
     for k, result in enumerate(results):
         heights = view.curve(selection, result, grid)
-        draw.curve(top, grid, heights, k, linewidth=1.6, label=_wrapped(result.name, ACROSS))
+        draw.curve(top, grid, heights, k, linewidth=1.6, label=_wrapped(_caption(result), ACROSS))
         look: dict[str, Any] = {"markerfacecolor": "none", "markeredgewidth": 1} if k else {}
-        misses, bars = result.fit.residuals[rows], sigma[rows] * (k == 0)
-        _points(bottom, x[rows], misses, bars, color=draw.CURVES[k][0], **look)
+        misses = result.fit.pulls[drawn]
+        bars = draw.sticks(across, misses - 1, misses + 1) if selection.has_bars and not k else None
+        _points(bottom, across, misses, bars, color=draw.CURVES[k][0], **look)
 
     lines = _legend(top) + xlabel.count("\n")
     figure.set_size_inches(WIDTH + LINE * ylabel.count("\n"), HEIGHT + LINE * lines)
@@ -57,17 +58,35 @@ def for_report(selection: Selection, results: list[Result], labels: list[str]) -
     return figure
 
 
-def _points(ax: Axes, x: Array, y: Array, sigma: Array, color: str, **style: Any) -> None:
+def _caption(result: Result) -> str:
+    """The model's name, with the values that were fixed and derived."""
+    values = text.parameters(result.fit)
+    fixed = [f"{name} = {values[name]}" for name in result.fit.problem.fixed]
+    return ", ".join([result.name, *fixed, *map(str, result.derived)])
+
+
+def _data(ax: Axes, selection: Selection, rows: Array, sigma: Array) -> None:
+    (x, y), total = scales.places(ax, selection), selection.used.sum()
+    name = "counts" if selection.counts else "data"
+    name += f" ({len(rows):,} of {total:,} drawn)" if len(rows) < total else ""
+    dots = rows[~np.logical_or(*selection.off_scale)[rows]]
+    _points(ax, x[dots], y[dots], view.bars(selection, sigma, dots), color=draw.BLUE, label=name)
+    for look, off, label in zip(scales.ARROWS, selection.off_scale, scales.arrow_labels(selection)):
+        edge = rows[off[rows]]
+        draw.data(ax, x[edge], y[edge], label=label, in_layout=False, **look)
+
+
+def _points(ax: Axes, x: Array, y: Array, bars: Any, color: str, **style: Any) -> None:
     many = len(x) > view.MOST_DOTS  # as shapes, they would make a file slow to open
-    if sigma.any():
-        draw.residuals(ax, *draw.sticks(x, y - sigma, y + sigma), color=color, rasterized=many)
+    if bars is not None and len(bars[0]):
+        draw.residuals(ax, *bars, color=color, rasterized=many)
     size = 0.8 * draw.dot_size(len(x))
     draw.data(ax, x, y, color=color, markersize=size, rasterized=many, **style)
 
 
 def _left_out(ax: Axes, selection: Selection) -> None:
     """Crosses, and a count of those that cannot be seen."""
-    x, y, _ = (v[selection.complete & ~selection.used] for v in selection.coordinates)
+    x, y, *_ = (v[selection.complete & ~selection.used] for v in selection.coordinates)
     if not len(x):
         return
     inside = (x == x.clip(*ax.get_xlim())) & (y == y.clip(*ax.get_ylim()))

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from curvelab.pictures import equations, report, text
+from curvelab.pictures import equations, text
 from curvelab.pictures.live import Readout
 from curvelab.workbench.analysis import Result, Selection
 
@@ -29,14 +29,17 @@ def of_fits(selection: Selection, results: list[Result]) -> Readout:
     """The models side by side, and remarks on the current one."""
     if not results:
         return [_census(selection)]
-    bars = selection.sigma is not None
-    rows = [["model", "RMSE", "held-out RMSPE", "AIC", *["χ² / dof"] * bars]]
+    rows = [["model", "RMSE", "held-out RMSPE", "AIC"]]
+    if selection.has_bars:
+        rows[0] += ["deviance / dof" if selection.counts else "χ² / dof", "p-value"]
     for result in results:
         fit = result.fit
         errors = [text.number(v, 3) for v in (fit.rmse, result.held_out)]
         aic = f"{fit.aic:.1f}".replace("-", "−").replace("nan", "undefined")
-        chi2 = f"{text.number(fit.chi2 or 0)} / {fit.dof}"
-        rows.append([short(result.name, 32), *errors, aic, *[chi2] * bars])
+        rows.append([short(result.name, 32), *errors, aic])
+        if fit.chi2 is not None and fit.pvalue is not None:
+            digits = 2 if fit.pvalue < 0.99 else 4
+            rows[-1] += [f"{text.number(fit.chi2)} / {fit.dof}", text.number(fit.pvalue, digits)]
     return [_census(selection), rows, *_values(results), *(f"⚠ {r}" for r in results[0].remarks)]
 
 
@@ -59,6 +62,12 @@ def _cell(value: Any) -> str:
 def _values(results: list[Result]) -> list[str]:
     if not results:
         return []
-    fit = results[0].fit
-    values = text.parameter_line(fit)
-    return [f"y = {equations.right_side(fit.model)}:   {values}", *report.notes(fit)]
+    first = results[0]
+    derived = [
+        ",   ".join(map(str, each.derived))
+        + f"   (from {short(each.name, 32)})" * (len(results) > 1)
+        for each in results
+        if each.derived
+    ]
+    values = text.parameter_line(first.fit)
+    return [f"y = {equations.right_side(first.model)}:   {values}", *derived, *first.notes]

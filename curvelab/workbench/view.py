@@ -3,12 +3,11 @@
 from typing import Any
 
 import numpy as np
-from matplotlib import dates, ticker
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from curvelab.arrays import Array
 from curvelab.pictures import draw
+from curvelab.workbench import scales
 from curvelab.workbench.analysis import Result, Selection
 from curvelab.workbench.readouts import short
 
@@ -17,14 +16,28 @@ MOST_DOTS = 1500
 CROSS: dict[str, Any] = {"marker": "x", "color": draw.GREY, "markeredgewidth": 1.5, "markersize": 7}
 
 
-def mark_x(ax: Axes, selection: Selection) -> None:
-    """Tick the x axis with dates or with numbers."""
-    dated = selection.is_dated
-    locator = dates.AutoDateLocator() if dated else ticker.AutoLocator()
-    ax.xaxis.set_major_locator(locator)
-    ax.xaxis.set_major_formatter(
-        dates.ConciseDateFormatter(locator) if dated else ticker.ScalarFormatter()
-    )
+def heights_of_bars(selection: Selection, results: list[Result]) -> Array:
+    """Each row's error in y. A count's is the root of what the first curve expects."""
+    if not (selection.counts and results):
+        return selection.coordinates[2]
+    sigma = np.zeros(len(selection.used))
+    sigma[selection.used] = results[0].fit.bars
+    return sigma
+
+
+def bars(selection: Selection, sigma: Array, rows: Array) -> Array:
+    """One broken line that draws both kinds of error bar for these rows."""
+    x, y, _, sigma_x = (values[rows] for values in selection.coordinates)
+    strokes = [np.zeros((2, 0))]
+    if selection.has_bars:
+        strokes.append(np.array(draw.sticks(x, y - sigma[rows], y + sigma[rows])))
+    if selection.sigma_x:
+        strokes.append(np.array(draw.sticks(y, x - sigma_x, x + sigma_x)[::-1]))
+    return np.hstack(strokes)
+
+
+def residual_label(selection: Selection) -> str:
+    return "residual / σ" if selection.has_bars else "residual"
 
 
 def curve(selection: Selection, result: Result, grid: Array) -> Array:
@@ -40,6 +53,7 @@ class View:
         draw.axes("x", "residual", self.bottom).axhline(0, color=draw.GREY, linewidth=1)
         self.bars, self.dots = draw.residuals(self.top, color=draw.BLUE), draw.data(self.top)
         self.crosses = draw.data(self.top, **CROSS)
+        self.arrows = [draw.data(self.top, **look) for look in scales.ARROWS]
         self.curves = [draw.curve(self.top, nth=k, linewidth=1.6) for k in range(MOST_MODELS)]
         self.misses = [
             draw.unseen(self.bottom, color=color)
@@ -48,6 +62,7 @@ class View:
             for k, (color, _) in enumerate(draw.CURVES[:MOST_MODELS])
         ]
         self.miss_bars = draw.residuals(self.bottom, color=draw.RED)
+        self.dotted = np.zeros(0, dtype=int)
         self.rows = self.missed = self.clickable = self.x = self.y = np.zeros(0, dtype=int)
         self._columns: object = None
         self._legend: object = None
@@ -61,38 +76,34 @@ class View:
         self.missed = self.clickable = np.zeros(0, dtype=int)
 
     def show_data(self, selection: Selection, labels: list[str]) -> None:
-        self.x, self.y, sigma = selection.coordinates
-        self.sigma = sigma = np.abs(sigma)
-        if (selection.data, labels) != self._columns:
-            self._set_axes(selection, sigma, labels)
-            self._columns = selection.data, labels
+        if (selection.data, selection.logs, labels) != self._columns:
+            self._set_axes(selection, labels)
+            self._columns = selection.data, selection.logs, labels
         rows = self.rows[selection.used[self.rows]]
         out = np.flatnonzero(selection.complete & ~selection.used)
         out = out[:: 1 + len(out) // 300]
+        names = scales.arrow_labels(selection)
+        for arrows, off, name in zip(self.arrows, selection.off_scale, names):
+            edge = rows[off[rows]]
+            arrows.set(data=(self.x[edge], self.y[edge]), label=name, visible=len(edge) > 0)
+        self.dotted = rows = rows[~np.logical_or(*selection.off_scale)[rows]]
         self.dots.set(data=(self.x[rows], self.y[rows]), markersize=draw.dot_size(len(rows)))
         self.crosses.set(
             data=(self.x[out], self.y[out]), label="left out" if len(out) else "_child"
         )
-        rows = rows if selection.sigma else rows[:0]
-        self.bars.set_data(
-            *draw.sticks(self.x[rows], (self.y - sigma)[rows], (self.y + sigma)[rows])
-        )
         self.clickable = np.union1d(self.rows, out)
 
-    def _set_axes(self, selection: Selection, sigma: Array, labels: list[str]) -> None:
-        complete = np.flatnonzero(selection.complete)
-        self.rows = complete[draw.thin(self.y[complete], MOST_DOTS)]
+    def _set_axes(self, selection: Selection, labels: list[str]) -> None:
+        complete, (_, y, sigma, _) = np.flatnonzero(selection.complete), selection.coordinates
+        self.rows = complete[draw.thin(y[complete], MOST_DOTS)]
         self.top.set_visible(True)
         self.bottom.set(visible=True, ylim=(-1, 1), autoscaley_on=True)
-        mark_x(self.bottom, selection)
-        heights = np.r_[(self.y - sigma)[complete], (self.y + sigma)[complete]]
-        draw.axes("", short(labels[1], 24), self.top, ylim=draw.padded(heights, 0.08))
-        draw.axes(
-            short(labels[0], 70),
-            "residual",
-            self.bottom,
-            xlim=draw.padded(self.x[complete], 0.03),
+        draw.axes("", short(labels[1], 24), self.top)
+        draw.axes(short(labels[0], 70), residual_label(selection), self.bottom)
+        scales.set_up(
+            self.top, selection, complete, np.abs(y) ** 0.5 if selection.counts else sigma
         )
+        self.x, self.y = scales.places(self.top, selection)
         thinned = f"{len(self.rows):,} of {len(complete):,} points are drawn; the fit uses all"
         self.bottom.set_title(
             thinned if len(self.rows) < len(complete) else "", loc="right", size=8
@@ -101,7 +112,8 @@ class View:
     def show_fits(self, selection: Selection, results: list[Result]) -> None:
         used = np.flatnonzero(selection.used)
         drawn = np.isin(used, self.rows)
-        grid = np.linspace(self.x[selection.complete].min(), self.x[selection.complete].max(), 500)
+        grid = scales.grid(selection, selection.complete, 500)
+        self.bars.set_data(bars(selection, heights_of_bars(selection, results), self.dotted))
         for k, (line, misses) in enumerate(zip(self.curves, self.misses)):
             line.set(
                 visible=k < len(results),
@@ -112,13 +124,11 @@ class View:
             fit = result.fit
             line.set_data(grid, curve(selection, result, grid))
             size = 0.8 * draw.dot_size(len(self.rows))
-            misses.set(data=(self.x[used[drawn]], fit.residuals[drawn]), markersize=size)
+            misses.set(data=(self.x[used[drawn]], fit.pulls[drawn]), markersize=size)
         self.missed = used[drawn] if results else used[:0]
         r = np.asarray(self.misses[0].get_ydata())[: len(self.missed)]
-        spread = self.sigma[self.missed]
         self.miss_bars.set(
-            data=draw.sticks(self.x[self.missed], r - spread, r + spread),
-            visible=bool(selection.sigma),
+            data=draw.sticks(self.x[self.missed], r - 1, r + 1), visible=selection.has_bars
         )
         legend = [line.get_label() for line in self.top.lines]
         if legend != self._legend:
@@ -127,9 +137,8 @@ class View:
         if not results:
             return
         # The residual axis stays put unless the residuals outgrow it or shrink out of sight.
-        reach = max(np.abs(result.fit.residuals).max() for result in results)
-        bars = np.median(spread) if len(spread) else 0
-        reach = max(reach + bars, 1e-9 * np.ptp(self.top.get_ylim()))
+        reach = max(np.abs(result.fit.pulls).max() for result in results)
+        reach = reach + 1 if selection.has_bars else max(reach, 1e-9 * np.ptp(self.top.get_ylim()))
         if not 0.2 < reach / self.bottom.get_ylim()[1] < 0.97 or self.bottom.get_autoscaley_on():
             self.bottom.set_ylim(-1.4 * reach, 1.4 * reach)
 

@@ -12,10 +12,17 @@ from curvelab.workbench.reading import Reading, Upload, read
 Settings = dict[str, Any]
 
 NO_BARS = 0  # a menu shows None as a blank, and any text could be a column's name
-# In this order, since typing a formula changes the model.
-NO_FITS = {"Or type a formula": "", "Model": "line", "Kept": (), "Points left out": ""}
-FRESH = NO_FITS | {"Label for x": "", "Label for y": ""}
-COLUMNS = ("x", "y", "Error bars")
+COUNTS = 1  # the other choice of error bars that is no column
+NO_FITS = {
+    "Or type a formula": "",  # before the model, since typing a formula changes that
+    "Model": "line",
+    "Kept": (),
+    "Points left out": "",
+    "Fixed values": "",
+    "Derived quantity": "",
+}
+FRESH = NO_FITS | {"Label for x": "", "Label for y": "", "Log x": False, "Log y": False}
+COLUMNS = ("x", "y", "Error bars", "Errors in x")
 
 
 @dataclass(frozen=True)
@@ -65,19 +72,21 @@ def carried_over(earlier: Work, reading: Reading) -> Settings:
 def with_columns(work: Work) -> Settings:
     """The work's settings, with a fresh value for each that is missing or cannot be used."""
     xs, ys = work.reading.columns(dates=True), work.reading.columns(dates=False)
-    x, y, sigma = (work.settings.get(name) for name in COLUMNS)
+    x, y, sigma, sigma_x = (work.settings.get(name) for name in COLUMNS)
     if x not in xs:
         x = next((c for c in xs if c != y and ys != [c]), None)
     if y not in ys:
         y = next((c for c in ys if c != x), None)
-    return FRESH | work.settings | dict(zip(COLUMNS, (x, y, sigma if sigma in ys else NO_BARS)))
+    sigma = sigma if sigma in (*ys, COUNTS) else NO_BARS
+    sigma_x = sigma_x if sigma_x in ys else NO_BARS
+    return FRESH | work.settings | dict(zip(COLUMNS, (x, y, sigma, sigma_x)))
 
 
 def _new_names(earlier: Work, reading: Reading) -> Settings:
     """What the chosen columns are now called. One that was renamed is known by its place."""
     old, new = list(earlier.reading.table), list(reading.table)
     renamed = {a: b for a, b in zip(old, new) if a not in new and b not in old}
-    names = {k: renamed.get(earlier.settings[k], earlier.settings[k]) for k in COLUMNS}
+    names = {k: renamed.get(name, name) for k, name in earlier.settings.items() if k in COLUMNS}
     return {k: name for k, name in names.items() if name in new}
 
 
