@@ -1,21 +1,20 @@
 """The workbench's controls, and what each does."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any, NoReturn
 
 import ipywidgets as widgets
 
-from curvelab.errors import InputError, listing
+from curvelab.errors import InputError
 from curvelab.inputs.families import FAMILIES
 from curvelab.pictures.explorer import Explorer, Scene
 from curvelab.pictures.live import Readout
 from curvelab.tables.sources import TOO_LARGE
-from curvelab.workbench import exports, figure, readouts, view, work
+from curvelab.workbench import exports, figure, matching, readouts, view, work
 from curvelab.workbench.analysis import Result, Selection, read_rows, write_rows
 from curvelab.workbench.files import Files
 from curvelab.workbench.opening import opening
-from curvelab.workbench.quantities import read_fixed, read_quantities
+from curvelab.workbench.quantities import read_fixed
 from curvelab.workbench.questions import Questions
 from curvelab.workbench.reading import Asked, Upload
 from curvelab.workbench.sample import SCENES
@@ -265,44 +264,12 @@ class Workbench(Explorer):
             if isinstance(outcome, str)
         ]
         if self.results:
-            problems += [*self._check_fixed(selection), *self._derive()]
+            self.results, underived = matching.with_derived(self.derived.value, self.results)
+            problems += [*matching.unmatched(selection.fixed, self.results), *underived]
         for axis, wanted, log in zip("xy", selection.wanted_logs, selection.logs):
             if wanted and not log:
                 problems.append(f"Log {axis} needs numbers above zero, so that axis stays linear.")
         self.problem = " ".join(problems)
-
-    def _check_fixed(self, selection: Selection) -> list[str]:
-        known = self._parameters()
-        if unknown := [name for name, _ in selection.fixed if name not in known]:
-            return [f"Cannot fix {listing(unknown)}: the parameters are {listing(known)}."]
-        return []
-
-    def _parameters(self) -> list[str]:
-        return list(dict.fromkeys(name for each in self.results for name in each.model.names))
-
-    def _derive(self) -> list[str]:
-        """Give each result the quantities that its parameters allow. Returns any problems."""
-        try:
-            quantities = read_quantities(self.derived.value)
-        except InputError as error:
-            return [f"Derived quantity: {error}"]
-        problems = []
-        for quantity in quantities:
-            needed = set(quantity.parameters)
-            able = [k for k, each in enumerate(self.results) if needed <= set(each.model.names)]
-            if not able:
-                problems.append(
-                    f"Cannot derive {quantity.name}: no model has {listing(quantity.parameters)}. "
-                    f"The parameters are {listing(self._parameters())}."
-                )
-            for k in able:
-                result = self.results[k]
-                try:
-                    derived = (*result.derived, quantity.of(result.fit))
-                    self.results[k] = replace(result, derived=derived)
-                except InputError as error:
-                    problems.append(f"{readouts.short(result.name, 40)}: {error}")
-        return problems
 
     def _save(self, selection: Selection, labels: list[str]) -> None:
         ending, self.wanted.value = self.wanted.value, ""

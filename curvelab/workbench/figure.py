@@ -46,7 +46,7 @@ def for_report(selection: Selection, results: list[Result], labels: list[str]) -
     grid, across = scales.grid(selection, used, 2000), x[used[drawn]]
     for k, result in enumerate(results):
         heights = view.curve(selection, result, grid)
-        draw.curve(top, grid, heights, k, linewidth=1.6, label=_wrapped(_caption(result), ACROSS))
+        draw.curve(top, grid, heights, k, linewidth=1.6, label=_caption(result))
         look: dict[str, Any] = {"markerfacecolor": "none", "markeredgewidth": 1} if k else {}
         misses = result.fit.pulls[drawn]
         bars = draw.sticks(across, misses - 1, misses + 1) if selection.has_bars and not k else None
@@ -62,7 +62,8 @@ def _caption(result: Result) -> str:
     """The model's name, with the values that were fixed and derived."""
     values = text.parameters(result.fit)
     fixed = [f"{name} = {values[name]}" for name in result.fit.problem.fixed]
-    return ", ".join([result.name, *fixed, *map(str, result.derived)])
+    parts = [_wrapped(part, ACROSS) for part in (result.name, *fixed, *map(str, result.derived))]
+    return (", " if _inches(", ".join(parts)) <= ACROSS else "\n").join(parts)
 
 
 def _data(ax: Axes, selection: Selection, rows: Array, sigma: Array) -> None:

@@ -20,8 +20,8 @@ def set_up(top: Axes, selection: Selection, rows: Array, sigma: Array) -> None:
     x, y, _, sigma_x = selection.coordinates
     log_x, log_y = selection.logs
     top.set(xscale="linear", yscale="linear")  # an earlier log scale would refuse the limits
-    top.set_xlim(_limits(x[rows], sigma_x[rows], log_x, margin=0.03))
-    top.set_ylim(_limits(y[rows], sigma[rows], log_y, margin=0.08))
+    top.set_xlim(limits(x[rows], sigma_x[rows], log_x, margin=0.03))
+    top.set_ylim(limits(y[rows], sigma[rows], log_y, margin=0.08))
     if log_x:
         top.set_xscale("log")
         _tick_log(top.xaxis)
@@ -33,7 +33,7 @@ def set_up(top: Axes, selection: Selection, rows: Array, sigma: Array) -> None:
         top.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
 
 
-def _limits(values: Array, bars: Array, log: bool, margin: float) -> tuple[float, float]:
+def limits(values: Array, bars: Array, log: bool, margin: float) -> tuple[float, float]:
     lows, highs = values - np.abs(bars), values + np.abs(bars)
     if not log:
         return draw.padded(np.r_[lows, highs], margin)
@@ -45,8 +45,10 @@ def _limits(values: Array, bars: Array, log: bool, margin: float) -> tuple[float
 def _tick_log(axis: Axis) -> None:
     """Plain numbers, and enough of them however few decades there are."""
     decades = np.ptp(np.log10(axis.get_view_interval()))
-    steps = (1, 2, 5) if decades < 2.5 else (1,)
-    axis.set_major_locator(ticker.LogLocator(subs=steps) if decades > 1 else ticker.MaxNLocator(6))
+    if decades > 1:
+        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if decades < 2.5 else (1,)))
+    else:
+        axis.set_major_locator(ticker.MaxNLocator(7, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(lambda value, _: text.number(value, 10))
     axis.set_minor_formatter(ticker.NullFormatter())
 

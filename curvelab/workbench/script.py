@@ -5,6 +5,7 @@ Every piece of their text goes in as an escaped literal, so it can only be a str
 
 import json
 import math
+import re
 
 from curvelab.workbench import scales
 from curvelab.workbench.analysis import Result, Selection, arguments
@@ -20,9 +21,7 @@ def as_code(selection: Selection, results: list[Result], labels: list[str]) -> s
 
 def _imports(results: list[Result]) -> list[str]:
     code = " ".join(each.code() for result in results for each in result.derived)
-    lines = (
-        ["import math", ""] if "math.pi" in code or "math.e" in code.replace("umath", "") else []
-    )
+    lines = ["import math", ""] if re.search(r"\bmath\.", code) else []
     lines += ["from uncertainties import umath", ""] if "umath." in code else []
     return [*lines, "import curvelab as cl"]
 
@@ -81,5 +80,8 @@ def _plot(selection: Selection, labels: list[str]) -> list[str]:
     lines = [f"figure = fit.plot({call})"]
     if hides_some:
         title = f"Fitted but not drawn: {scales.arrow_labels(selection)[0]}"
-        lines.append(f'figure.axes[0].set(xscale="log", title={title!r})')
+        x, _, _, sigma_x = (values[selection.used] for values in selection.coordinates)
+        low, high = scales.limits(x, sigma_x, log=True, margin=0.05)
+        xlim = f"({low:.6g}, {high:.6g})"
+        lines.append(f'figure.axes[0].set(xscale="log", xlim={xlim}, title={title!r})')
     return lines

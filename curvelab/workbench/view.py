@@ -83,9 +83,10 @@ class View:
         out = np.flatnonzero(selection.complete & ~selection.used)
         out = out[:: 1 + len(out) // 300]
         names = scales.arrow_labels(selection)
-        for arrows, off, name in zip(self.arrows, selection.off_scale, names):
-            edge = rows[off[rows]]
-            arrows.set(data=(self.x[edge], self.y[edge]), label=name, visible=len(edge) > 0)
+        for arrows, log, off, name in zip(self.arrows, selection.logs, selection.off_scale, names):
+            if log or arrows.get_visible():  # whatever is touched is drawn again
+                edge = rows[off[rows]]
+                arrows.set(data=(self.x[edge], self.y[edge]), label=name, visible=log)
         self.dotted = rows = rows[~np.logical_or(*selection.off_scale)[rows]]
         self.dots.set(data=(self.x[rows], self.y[rows]), markersize=draw.dot_size(len(rows)))
         self.crosses.set(
