@@ -1,10 +1,16 @@
 """The workbench in JupyterLab in Chromium: its questions, and the second time round."""
 
-from playwright.sync_api import expect
+import math
+import runpy
 
+from playwright.sync_api import expect
+from pytest import approx
+
+import curvelab as cl
 from tests import browser
 from tests.browser import command
 from tests.test_workbench import OTHER, RUN, STRAY, table, workbook
+from tests.test_workbench_reports import SILVER
 
 expect.set_options(timeout=30_000)
 
@@ -17,14 +23,18 @@ def tab(scope, name):
     scope.locator(".curvelab-controls .lm-TabBar-tab", has_text=name).click()
 
 
+def enter(scope, name, words):
+    scope.get_by_label(name).fill(words)
+    scope.get_by_label(name).press("Enter")
+
+
 def start_work(scope):
     scope.get_by_label("Or paste a table").fill(table(RUN))
     expect(readout(scope)).to_contain_text("6 of 6 rows used")
     tab(scope, "Fit")
     scope.get_by_role("button", name="Keep, to compare").click()
     scope.get_by_label("Model", exact=True).select_option(label="degree 2")
-    scope.get_by_label("Points left out").fill("3")
-    scope.get_by_label("Points left out").press("Enter")
+    enter(scope, "Points left out", "3")
     expect(readout(scope)).to_contain_text("1 left out")
 
 
@@ -48,6 +58,36 @@ def test_two_sheets_and_a_stray_cell_take_only_clicks(lab, tmp_path):
         expect(readout(page)).to_contain_text("a = −3")
         expect(page.locator(".curvelab-stage")).to_be_visible()
         expect(questions.locator("select")).to_have_count(1)
+
+
+def test_a_half_life_from_the_upload_to_the_downloaded_code(lab, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cl.datasets.load("silver").to_csv("silver.csv", index=False)
+    with lab.explorer("workbench()") as page:
+        page.locator(".curvelab-explorer input[type=file]").set_input_files(tmp_path / "silver.csv")
+        expect(readout(page)).to_contain_text("59 of 59 rows used")
+        page.get_by_label("Error bars").select_option(label="counts (Poisson)")
+        tab(page, "Fit")
+        enter(page, "Or type a formula", SILVER)
+        expect(readout(page)).to_contain_text("65.89 / 54")
+        enter(page, "Fixed values", "c = 11.046")  # its best value, so the others stay at theirs
+        enter(page, "Derived quantity", "half life = t1*ln(2)")
+        page.get_by_label("Log y").check()
+        expect(readout(page)).to_contain_text("half life = 23.7 ±")
+        expect(page.locator(".curvelab-workbench")).to_be_in_viewport(ratio=1)
+
+        frame = page.locator(".curvelab-workbench").element_handle()
+        command(page, "notebook:run-all-cells")
+        frame.wait_for_element_state("hidden")
+        expect(readout(page)).to_contain_text("half life = 23.7 ±")
+        tab(page, "Save")
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Code (Python)").click()
+        download.value.save_as(tmp_path / "report.py")
+    names = runpy.run_path("report.py")
+    assert (names["fit"].chi2, names["fit"].dof) == approx((65.888, 55), abs=1e-3)
+    assert names["derived"]["half life"].n == approx(34.233 * math.log(2), rel=1e-3)
+    assert names["figure"].axes[0].get_yscale() == "log"
 
 
 def test_each_cell_keeps_its_own_work_until_told_to_start_afresh(lab):
