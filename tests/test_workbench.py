@@ -309,7 +309,7 @@ def test_the_saved_figure_is_whole_and_scaled_to_the_points_used(bench):
 
 def test_the_demos_scenes_are_about_the_sample_and_spare_an_upload():
     demo = Demo()
-    demo.menu.value = title = list(TITLES)[-1]
+    demo.menu.value = title = next(t for t, make in TITLES.items() if make.__name__ == "workbench")
     bench = demo.explorer
     demo.buttons.children[1].click()
     do(bench, {"File": ("run.csv", table(RUN).encode())})

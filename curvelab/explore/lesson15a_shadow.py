@@ -155,7 +155,7 @@ def shadow() -> cl.Explorer:
     points = ex.points("Point", left, POINTS, (0, 0.1))
     grips = ex.points("Grip on your line", left, np.c_[HELD, [3.6, 2.2]], (0, 0.05), **green)
     turn, tilt = ex.slider("Turn", 20, -90, 90, 2), ex.slider("Tilt", -16, -60, 60, 2)
-    ex.drag_moves(turn, tilt)
+    ex.drag_moves(turn, tilt, right)
     reveal = ex.tick("Show the best fit")
     ex.button("See the plane edge on", lambda: ex.set(EDGE_ON))
     last_view: list[int] = []

@@ -134,11 +134,13 @@ class Explorer(widgets.HBox):
         self.panel.children += (button,)
         return button
 
-    def drag_moves(self, across: Any, up: Any) -> None:
-        """Let a drag anywhere on the picture move two sliders, as when turning a solid."""
+    def drag_moves(self, across: Any, up: Any, ax: Axes | None = None) -> None:
+        """Let a drag on the picture, or on these axes, move two sliders, as to turn a solid."""
         began: dict[str, tuple[float, float]] = {}
 
-        def follow(drag: str, *shares: float) -> None:
+        def follow(drag: str, start: list[float], *shares: float) -> None:
+            if ax and not ax.get_position(original=True).contains(*start):
+                return
             if drag not in began:
                 began.clear()
                 began[drag] = across.value, up.value

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from curvelab.arrays import Array
 from curvelab.errors import InputError
 from curvelab.pictures import draw
-from curvelab.pictures.plots import MAX_DOTS, name_axes, named_legend
+from curvelab.pictures.plots import MAX_DOTS, name_axes, named_legend, tick_log
 
 if TYPE_CHECKING:
     from curvelab.fitting import Fit
@@ -41,6 +41,9 @@ def plot_fit(
     )
     if logs[1]:
         _trim_log_scale(top)
+    for scale, along in zip(scales, (top.xaxis, top.yaxis)):
+        if scale == "log":
+            tick_log(along)
     if bottom:
         unit = "residual" if fit.chi2 is None else "residual / σ"
         name_axes(bottom, (labels[0], None), (across, unit))

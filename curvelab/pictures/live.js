@@ -50,7 +50,7 @@ function render({ model, el }) {
   // One message is in flight at a time. Newer moves replace those that wait behind it.
   const waiting = new Map();
   let inFlight = null;
-  let drag; // of the whole picture: its name, and how far it has gone across and up
+  let drag; // of the whole picture: its name, where it began, and how far it has gone across and up
   function send() {
     if (inFlight || !(waiting.size || drag)) return;
     inFlight = { id: String(Math.random()), moves: new Map(waiting) };
@@ -124,7 +124,7 @@ function render({ model, el }) {
     stage.setPointerCapture(down.pointerId);
     stage.onpointermove = (event) => {
       if (!stage.hasPointerCapture(event.pointerId)) return;
-      drag = [name, ...fractionAt(event).map((f, k) => f - from[k])];
+      drag = [name, from, ...fractionAt(event).map((f, k) => f - from[k])];
       send();
     };
   };

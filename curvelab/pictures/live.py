@@ -72,7 +72,7 @@ class LiveFigure(anywidget.AnyWidget):
         self.figure = Figure(figsize=size, dpi=72, layout="constrained")  # a pixel is a point
         self.handles: list[Handles] = []
         self.on_click: Callable[[float, float], None] | None = None
-        self.on_drag: Callable[[str, float, float], None] | None = None
+        self.on_drag: Callable[[str, list[float], float, float], None] | None = None
         self.answering = ""  # the page's last message, which it waits on before sending another
         self.spoken = ""  # for screen readers only, where the readout leaves something out
         self._serials = itertools.count()

@@ -5,15 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.mathtext import MathTextParser
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from curvelab.errors import InputError
 from curvelab.inputs.data import same_length, same_rows
 from curvelab.inputs.values import column, kind_of, label
 from curvelab.pictures import draw
 from curvelab.pictures.draw import dot_size, thin
+from curvelab.pictures.text import number
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -124,3 +126,14 @@ def plot_subsets(
         draw.unseen(right, [size], [mse], color=draw.INK, markersize=13, label="lowest MSE")
         draw.legend(right)
     return figure
+
+
+def tick_log(axis: Axis) -> None:
+    """Plain numbers, and enough of them however few decades there are."""
+    decades = np.ptp(np.log10(axis.get_view_interval()))
+    if decades > 1:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 2.5 else (1,)))
+    else:
+        axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(lambda value, _: number(value, 10))
+    axis.set_minor_formatter(NullFormatter())

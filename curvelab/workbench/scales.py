@@ -3,12 +3,12 @@
 from typing import Any
 
 import numpy as np
-from matplotlib import dates, ticker
+from matplotlib import dates
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 
 from curvelab.arrays import Array
-from curvelab.pictures import draw, text
+from curvelab.pictures import draw
+from curvelab.pictures.plots import tick_log
 from curvelab.workbench.analysis import Selection
 
 # A log axis has no place for zero or less, so such a point stands on its edge, as an arrow.
@@ -24,10 +24,10 @@ def set_up(top: Axes, selection: Selection, rows: Array, sigma: Array) -> None:
     top.set_ylim(limits(y[rows], sigma[rows], log_y, margin=0.08))
     if log_x:
         top.set_xscale("log")
-        _tick_log(top.xaxis)
+        tick_log(top.xaxis)
     if log_y:
         top.set_yscale("log")
-        _tick_log(top.yaxis)
+        tick_log(top.yaxis)
     if selection.is_dated:
         top.xaxis.set_major_locator(locator := dates.AutoDateLocator())
         top.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
@@ -40,17 +40,6 @@ def limits(values: Array, bars: Array, log: bool, margin: float) -> tuple[float,
     lows = np.maximum(lows, values / 4)  # a bar that nears zero would take the whole axis
     low, high = draw.padded(np.log10(np.r_[lows[values > 0], highs[values > 0]]), margin)
     return 10**low, 10**high
-
-
-def _tick_log(axis: Axis) -> None:
-    """Plain numbers, and enough of them however few decades there are."""
-    decades = np.ptp(np.log10(axis.get_view_interval()))
-    if decades > 1:
-        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if decades < 2.5 else (1,)))
-    else:
-        axis.set_major_locator(ticker.MaxNLocator(7, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(lambda value, _: text.number(value, 10))
-    axis.set_minor_formatter(ticker.NullFormatter())
 
 
 def grid(selection: Selection, rows: Array, count: int) -> Array:
