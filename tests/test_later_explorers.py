@@ -121,3 +121,13 @@ def test_digits_are_traced_as_far_as_the_slider_has_been():
     for method, slope in {"QR": -1, "normal equations": -2}.items():
         logs, kept = labelled(ex, method).T
         assert logs.max() == 6 and np.polyfit(logs, kept, 1)[0] == approx(slope, abs=0.1)
+
+
+def test_only_a_drag_on_the_solid_turns_it():
+    ex = make("shadow")
+    turn = ex.controls["Turn"]
+    before = turn.value
+    ex.live.on_drag("on the left", [0.25, 0.5], 0.1, 0)
+    assert turn.value == before
+    ex.live.on_drag("on the right", [0.75, 0.5], 0.1, 0)
+    assert turn.value == before + 18
