@@ -1,8 +1,10 @@
 """From a key press to the new frame, in JupyterLab in Chromium: curvelab against its peers.
 
 The peers run the same update on the same matplotlib figure, and differ only in how it is shown.
+`python -m benchmarks.live [EXPLORER ...]` times only those named, against the floor.
 """
 
+import sys
 import tempfile
 from pathlib import Path
 
@@ -61,16 +63,18 @@ def there_and_back(steps=20, keys=("ArrowRight", "ArrowLeft")):
     return (([keys[0]] * steps + [keys[1]] * steps) * 10)[:40]
 
 
+def noise_slider(lab, way):
+    cells, selector, change = WAYS[way]
+    with lab.open(lab.write(*cells)) as page:
+        page.wait_for_selector(selector)
+        page.wait_for_timeout(2000)
+        times = key_times(page, slider(page, "Noise"), selector, change, there_and_back(), 150)
+    print("{:26} median {:6.1f} ms, 90th percentile {:6.1f}".format(way, *summary(times)))
+    return summary(times)[0]
+
+
 def peers(lab):
-    medians = {}
-    for way, (cells, selector, change) in WAYS.items():
-        with lab.open(lab.write(*cells)) as page:
-            page.wait_for_selector(selector)
-            page.wait_for_timeout(2000)
-            times = key_times(page, slider(page, "Noise"), selector, change, there_and_back(), 150)
-        medians[way] = summary(times)[0]
-        print("{:26} median {:6.1f} ms, 90th percentile {:6.1f}".format(way, *summary(times)))
-    floor, ours, interact, ipympl = medians.values()
+    floor, ours, interact, ipympl = (noise_slider(lab, way) for way in WAYS)
     print(f"{interact / ours:.1f}× faster than interact (target 4), ", end="")
     print(f"{ipympl / ours:.1f}× than ipympl (3); {ours / floor:.2f}× the floor (at most 2)\n")
     return floor
@@ -120,13 +124,13 @@ def timings(page, name):
     return found or {"a tick": pressing(page.get_by_role("checkbox").nth(1), ["Space"] * 40)}
 
 
-def every_explorer(lab, floor):
-    for make in TITLES.values():
-        with lab.explorer(f"{make.__name__}()") as page:
-            for label, times in timings(page, make.__name__).items():
+def explorers(lab, names, floor):
+    for name in names:
+        with lab.explorer(f"{name}()") as page:
+            for label, times in timings(page, name).items():
                 median, slow = summary(times)
                 print(
-                    f"{make.__name__:20} {label:20} {median:5.1f} ms, "
+                    f"{name:20} {label:20} {median:5.1f} ms, "
                     f"{median / floor:.1f}× floor; 90th percentile {slow:.0f}"
                 )
 
@@ -137,4 +141,7 @@ if __name__ == "__main__":
         browser.chromium() as chromium,
         browser.jupyterlab(chromium, Path(home)) as lab,
     ):
-        every_explorer(lab, peers(lab))
+        if sys.argv[1:]:
+            explorers(lab, sys.argv[1:], noise_slider(lab, next(iter(WAYS))))
+        else:
+            explorers(lab, [make.__name__ for make in TITLES.values()], peers(lab))
