@@ -85,7 +85,6 @@ class Row:
         self.floor, self.method = floor, method
         self.pile = draw.band(ax, facecolor=colour, alpha=0.45)
         self.hits = draw.line(ax, color=colour, linewidth=1, alpha=0.75)
-        self.misses = draw.line(ax, color=draw.INK, linewidth=1.2)
         self.mean = draw.data(ax, color=colour, markersize=6, zorder=6)
         ax.axhline(floor, color=draw.GREY, linewidth=0.8)
         ax.text(EDGES[0], floor + 0.17, method, color=colour, size=9, weight="bold")
@@ -94,15 +93,16 @@ class Row:
         """Draw the first `count` experiments, and return their line of the table."""
         found, margin = fits.half_life[:count], fits.margin[:count]
         caught = np.abs(found - HALF_LIFE) <= margin
-        latest = np.arange(count)[-INTERVALS_DRAWN:]
-        for line, wanted in ((self.hits, True), (self.misses, False)):
-            k = latest[caught[latest] == wanted]
-            heights = self.floor + 0.4 + 0.55 * (k % INTERVALS_DRAWN) / INTERVALS_DRAWN
-            up, across = draw.sticks(heights, found[k] - margin[k], found[k] + margin[k])
-            line.set_data(across, up)
+        k = np.arange(count)[-INTERVALS_DRAWN:]
+        heights = self.floor + 0.4 + 0.55 * (k % INTERVALS_DRAWN) / INTERVALS_DRAWN
+        up, across = draw.sticks(heights, found[k] - margin[k], found[k] + margin[k])
+        hit = caught[k].repeat(3)
+        self.hits.set_data(across[hit], up[hit])
+        self.misses = np.array([across[~hit], up[~hit]])
         tally = np.histogram(found.clip(EDGES[0], EDGES[-1]), EDGES)[0]
-        steps = np.r_[0, np.repeat(tally, 2), 0] / max(tally.max(), 5)
-        self.pile.set_xy(np.c_[np.repeat(EDGES, 2), self.floor + 0.33 * steps])
+        steps = np.concatenate([[0], tally.repeat(2), [0]]) / max(tally.max(), 5)
+        outline = np.column_stack([EDGES.repeat(2), self.floor + 0.33 * steps])
+        self.pile.set_xy(outline[np.convolve(steps, [1, 1, 1], "same") > 0])  # less its bare floor
         if not count:
             self.mean.set_data([], [])
             return [self.method, "?", "?"]
@@ -139,6 +139,7 @@ def repeated_counts() -> cl.Explorer:
     right.spines["left"].set_visible(False)
     draw.truth(right, [HALF_LIFE] * 2, [0, 3])
     rows = [Row(right, floor, method) for floor, method in zip((2, 1, 0), METHODS)]
+    misses = draw.line(right, color=draw.INK, linewidth=1.2)
 
     count = ex.slider("Experiments", 0, 0, MOST_EXPERIMENTS)
     name = "Counts in the first bin"
@@ -156,6 +157,7 @@ def repeated_counts() -> cl.Explorer:
             curve.set(data=(TIMES, fitted / level.value), visible=count.value > 0)
         heading = ["method", "mean half-life", f"95% intervals that catch {HALF_LIFE} s"]
         table = [heading, *(row.show(fits[row.method], count.value) for row in rows)]
+        misses.set_data(*np.hstack([row.misses for row in rows]))
         return [table, "An empty bin is given a √N bar of 1."]
 
     return ex.start(update, SCENES)

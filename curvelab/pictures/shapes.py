@@ -4,6 +4,7 @@ matplotlib's own SVG writer makes an element for every marker and new ids on eve
 makes one path for each artist and no ids, so the page can patch a frame in place.
 """
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -44,12 +45,13 @@ class ShapeRenderer(RendererBase):
         if not len(codes):
             return
         # One command serves a whole run of points of the same kind.
-        starts = np.flatnonzero((np.diff(codes, prepend=0) != 0) | (codes == Path.MOVETO))
+        turns = np.flatnonzero((codes[1:] != codes[:-1]) | (codes[1:] == Path.MOVETO)) + 1
+        ends, kinds = [0, *turns.tolist(), len(codes)], codes.tolist()
         template = "".join(
-            COMMANDS[code] + "%.1f %.1f " * count if code in COMMANDS else "Z"
-            for code, count in zip(
-                codes[starts].tolist(), np.diff(starts, append=len(codes)).tolist()
-            )
+            COMMANDS[kinds[start]] + "%.1f %.1f " * (end - start)
+            if kinds[start] in COMMANDS
+            else "Z"
+            for start, end in pairwise(ends)
         )
         values = points[codes != Path.CLOSEPOLY].clip(-FAR, FAR).ravel().tolist()
         self._add(gc, template % tuple(values), rgbFace)
