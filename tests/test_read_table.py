@@ -346,3 +346,11 @@ def test_a_source_that_cannot_be_opened(source):
 def test_a_bad_argument_is_named(options):
     with pytest.raises(InputError, match=next(iter(options))):
         read(CLEAN, **options)
+
+
+@pytest.mark.parametrize("rows", [3, 3000])
+def test_a_terminals_colours_are_no_part_of_the_table(rows, tmp_path):
+    lines = "".join(f"\x1b[0;32m{k},{2 * k},ok\x1b[0m\n" for k in range(rows))
+    (tmp_path / "log.txt").write_text("t,v,state\n" + lines)
+    found = read_table(tmp_path / "log.txt")
+    assert found.to_numpy().tolist() == [[k, 2 * k, "ok"] for k in range(rows)]
