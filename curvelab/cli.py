@@ -6,6 +6,7 @@ import sys
 from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 
 from curvelab.course import lessons
@@ -17,12 +18,13 @@ usage:
   curvelab update [FOLDER]     put each lesson's newer edition beside the one in FOLDER
   curvelab demo [FILE] [flags] show the explorers alone, for a projector: the course's,
                                or those that your own notebook or .py file makes
+  curvelab site [FOLDER]       write the course as a web site that needs no server (curvelab-site)
   curvelab solved [FOLDER]     write the lessons with every exercise solved (curvelab-solved)
   curvelab worksheet [FOLDER] [--students N] [--problems N] [--seed N]
                                write practice sheets and their key (curvelab-worksheet)
 
 Flags such as --no-browser and --port 8890 go on to JupyterLab or Voilà.
-No command overwrites a file."""
+No command overwrites a file of yours."""
 NEARLY = 0.75  # difflib's likeness of a four-letter word with one letter wrong
 
 
@@ -142,6 +144,21 @@ def _parser(command: str) -> argparse.ArgumentParser:
     return parser
 
 
+def _site(args: list[str]) -> None:
+    folder = _parser("site").parse_args(args).folder.expanduser().resolve()
+    if not all(map(find_spec, ["jupyterlite_pyodide_kernel", "pip"])):
+        raise InputError(
+            "The site's tools are not installed. In curvelab's repository, run: "
+            'python -m pip install ".[site]"'
+        )
+    from curvelab.site.build import build
+
+    for step in build(folder):
+        print(step, flush=True)
+    print(f"The site is in {folder}. To try it at http://localhost:8000, run:")
+    print(f'  python -m http.server --bind localhost --directory "{folder}"')
+
+
 def _solved(args: list[str]) -> None:
     folder = _parser("solved").parse_args(args).folder
     _tell(lessons.copy_to(folder, solved=True), folder)
@@ -166,4 +183,10 @@ def _tell(copied: list[Path], folder: Path) -> None:
     )
 
 
-COMMANDS = {"demo": _demo, "solved": _solved, "update": _update, "worksheet": _worksheet}
+COMMANDS = {
+    "demo": _demo,
+    "site": _site,
+    "solved": _solved,
+    "update": _update,
+    "worksheet": _worksheet,
+}

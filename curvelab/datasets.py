@@ -1,6 +1,8 @@
 """The course's data sets. Most ship with it; two large ones are downloaded on first use."""
 
+import io
 import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +25,10 @@ class DataSet:
     units: dict[str, str]
     url: str = ""
     sha256: str = ""
+
+    @property
+    def file(self) -> str:
+        return self.url.rpartition("/")[2]
 
 
 DATA_SETS = {
@@ -124,9 +130,14 @@ def load(name: str) -> pd.DataFrame:
     if name not in DATA_SETS:
         raise InputError(f"There is no data set {name!r}. Choose {listing(DATA_SETS, 'or')}.")
     entry = DATA_SETS[name]
-    table = pd.read_csv(
-        _fetch(entry) if entry.url else Path(__file__).parent / "data" / f"{name}.csv"
-    )
+    if not entry.url:
+        table = pd.read_csv(Path(__file__).parent / "data" / f"{name}.csv")
+    elif sys.platform == "emscripten":
+        from curvelab.site import kernel
+
+        table = pd.read_csv(io.BytesIO(kernel.fetch(f"data/{entry.file}.pack", entry.file)))
+    else:
+        table = pd.read_csv(fetch(entry))
     if name == "appliances":
         table["date"] = pd.to_datetime(table["date"])
     if name == "covid_india":
@@ -144,11 +155,12 @@ def load(name: str) -> pd.DataFrame:
     return table
 
 
-def _fetch(entry: DataSet) -> Path:
+def fetch(entry: DataSet) -> Path:
+    """The file of a data set that does not ship, downloaded if this computer lacks it."""
     import pooch
 
     folder = Path(os.environ.get("CURVELAB_DATA") or pooch.os_cache("curvelab")).expanduser()
-    path = folder / entry.url.rsplit("/", 1)[1]
+    path = folder / entry.file
     remedy = f"Download {entry.url} and save it as {path}, "
     remedy += "or set CURVELAB_DATA to a folder that holds it."
     if path.exists():  # it may be someone's own file, so it is never replaced

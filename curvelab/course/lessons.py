@@ -41,7 +41,7 @@ def paths() -> list[Path]:
 def copy_to(folder: Path, solved: bool = False) -> list[Path]:
     """Copy each lesson that the folder lacks. Returns the new files, which Jupyter trusts."""
     folder.mkdir(parents=True, exist_ok=True)
-    return _write({folder / lesson.name: _stamped(lesson, solved) for lesson in paths()})
+    return _write({folder / lesson.name: stamped(lesson, solved) for lesson in paths()})
 
 
 def newer_than(folder: Path) -> list[Path]:
@@ -56,7 +56,7 @@ def update(folder: Path) -> list[Path]:
     contents = {}
     for lesson in newer_than(folder):
         names = (folder / f"{lesson.stem}_v{number}.ipynb" for number in count(2))
-        contents[next(path for path in names if not path.exists())] = _stamped(lesson)
+        contents[next(path for path in names if not path.exists())] = stamped(lesson)
     return _write(contents)
 
 
@@ -75,7 +75,8 @@ def _edition_of_copy(path: Path) -> str | None:
         return None
 
 
-def _stamped(lesson: Path, solved: bool = False) -> bytes:
+def stamped(lesson: Path, solved: bool = False) -> bytes:
+    """A learner's copy of the lesson, which records its edition."""
     notebook = json.loads(lesson.read_bytes())
     notebook["metadata"][STAMP] = _edition(notebook)
     if solved:

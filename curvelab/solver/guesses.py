@@ -119,7 +119,7 @@ class Guesser:
         if len(self.roles.frequencies) > 1:  # a product of waves shows their sum and difference
             first, second = (peaks[self._ranked(min(3, len(peaks)), count)] for _ in range(2))
             ways += [(first + second) / 2, np.abs(first - second) / 2, np.abs(first - other)]
-        return np.choose(self.rng.integers(len(ways), size=count), ways)
+        return np.choose(self.rng.integers(len(ways), size=count, dtype=np.intp), ways)
 
     def _placed(self, j: int, thetas: Array, rows: Array) -> Array:
         count, nudge = len(rows), self.sampling.gap / self.sampling.span / 4

@@ -13,6 +13,7 @@ from curvelab.tables.sources import TOO_LARGE
 from curvelab.workbench import exports, figure, matching, readouts, view, work
 from curvelab.workbench.analysis import Result, Selection, read_rows, write_rows
 from curvelab.workbench.files import Files
+from curvelab.workbench.keeping import Keeper
 from curvelab.workbench.opening import opening
 from curvelab.workbench.quantities import read_fixed
 from curvelab.workbench.questions import Questions
@@ -43,6 +44,7 @@ class Workbench(Explorer):
         self.results: list[Result] = []
         self._selection: Selection | None = None
         self._too_large = ""
+        self._keeper: Keeper | None = None
 
         pages = {"Data": self._data_page(), "Fit": self._fit_page(), "Save": self._save_page()}
         self.tabs = widgets.Tab(list(pages.values()), titles=list(pages))
@@ -62,7 +64,7 @@ class Workbench(Explorer):
     # The three pages
 
     def _data_page(self) -> Any:
-        self.files = self.add("File", Files(), self._uploaded)
+        self.files = self.add("File", Files(self._restore), self._uploaded)
         box = widgets.Textarea(description="Or paste a table", rows=2)
         self.pasted = self.add("Paste", box, self._pasted)
         self.questions = Questions(self._answered)
@@ -146,6 +148,14 @@ class Workbench(Explorer):
                 settings |= {k: self.controls[k].value for k in COLUMNS if self.controls[k].value}
             self._load(Work(reading, settings))
 
+    def _restore(self, kept: str) -> None:
+        """The page's copy of the work stands only in a Python that has none of its own."""
+        self._keeper = Keeper(self.opening, lambda fields: self.files.send({"keep": fields}))
+        with self._one_frame():
+            if not self.memory.get("restored") and (earlier := self._keeper.restored(kept)):
+                self._load(earlier)
+            self.memory["restored"] = True
+
     def _start_afresh(self) -> None:
         """Go back to the first table. The learner's own is put aside, in case that was a slip."""
         if not self._is_opening():
@@ -194,6 +204,8 @@ class Workbench(Explorer):
 
     def _refresh(self) -> Readout:
         self.desk.current = self._work()
+        if self._keeper:
+            self._keeper.keep(self.desk.current)
         self.results, self._selection = [], None
         try:
             self._selection = selection = self._select()

@@ -26,7 +26,12 @@ function render({ model, el }) {
     input.value = ""; // so that the same file, corrected, can be chosen again
   };
 
-  model.on("msg:custom", ({ name }, [bytes]) => {
+  // Only the site has a keeper.
+  const keeper = globalThis.curvelabKeeper?.(model.get("cell"));
+  keeper?.then(({ kept }) => model.send({ kept: JSON.stringify(kept) }));
+
+  model.on("msg:custom", async ({ name, keep }, [bytes] = []) => {
+    if (keep) return (await keeper).keep(JSON.parse(keep));
     const href = URL.createObjectURL(new Blob([bytes]));
     Object.assign(document.createElement("a"), { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60000);

@@ -1,11 +1,13 @@
 """Files to and from the learner's own computer, which on Binder is not the kernel's."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import anywidget
 import traitlets
 
+from curvelab.pictures import outputs
 from curvelab.tables.sources import MAX_BYTES
 
 
@@ -14,14 +16,19 @@ class Files(anywidget.AnyWidget):
 
     _esm = traitlets.Unicode(Path(__file__).with_suffix(".js").read_text("utf-8")).tag(sync=True)
     limit = traitlets.Int(MAX_BYTES).tag(sync=True)
+    cell = traitlets.Unicode().tag(sync=True)
     value = traitlets.Any()
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, on_kept: Callable[[str], None]) -> None:
+        """A page that can keep work calls `on_kept` with what it has for this cell."""
+        super().__init__(cell=outputs.running_cell()[0])
+        self._on_kept = on_kept
         self._pieces: list[bytes] = []
         self.on_msg(self._receive)
 
     def _receive(self, _: Any, message: dict[str, Any], buffers: list[Any]) -> None:
+        if "kept" in message:
+            return self._on_kept(message["kept"])
         self._pieces = [*(self._pieces if message.get("at") else []), *map(bytes, buffers)]
         if message["last"]:
             content, self._pieces = b"".join(self._pieces), []

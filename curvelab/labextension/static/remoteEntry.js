@@ -1,7 +1,8 @@
 // What JupyterLab asks of a prebuilt extension, written by hand: it calls `init` with the packages
-// that it shares, then `get` for the plugins.
+// that it shares, then `get` for the plugins. The site's extension has a copy of this file.
 (() => {
   const here = document.currentScript.src;
+  const name = new URL(here).pathname.split("/").at(-3); // of the extension's folder
   let shared;
 
   async function load(name) {
@@ -19,5 +20,5 @@
   }
 
   window._JUPYTERLAB ??= {};
-  window._JUPYTERLAB.curvelab = { init: (packages) => void (shared = packages), get };
+  window._JUPYTERLAB[name] = { init: (packages) => void (shared = packages), get };
 })();

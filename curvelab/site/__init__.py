@@ -1,0 +1,1 @@
+"""The course as static files, with Python in the learner's browser. `build.py` makes them."""
