@@ -1,5 +1,6 @@
 """How long work says what it is doing, and how it is stopped."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -7,6 +8,8 @@ from contextvars import ContextVar
 from typing import Any
 
 QUIET_SECONDS = 2  # a shorter wait needs no explanation
+# A browser's Python cannot be interrupted.
+TO_STOP = "Restart the kernel to stop." if sys.platform == "emscripten" else "Interrupt to stop."
 
 Listener = Callable[[str], None]
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
@@ -43,7 +46,7 @@ def shown() -> Iterator[None]:
         nonlocal line
         if time.monotonic() > deadline:
             if line is None:
-                layout = "{desc}: step {n}. Interrupt to stop."
+                layout = "{desc}: step {n}. " + TO_STOP
                 line = stack.enter_context(bar(desc=doing, bar_format=layout, leave=False))
             line.set_description_str(doing, refresh=False)
             line.update()

@@ -17,6 +17,14 @@ from playwright.sync_api import sync_playwright
 CHROMIUM = next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
+PLAIN_HOST = "course.test"  # this machine, under a name that a browser does not count as secure
+LAUNCH = {
+    "executable_path": CHROMIUM,
+    "args": [
+        *("--disable-background-networking", "--disable-component-update", "--disable-quic"),
+        f"--host-resolver-rules=MAP {PLAIN_HOST} 127.0.0.1",
+    ],
+}
 TOKEN = "curvelab-test"
 FIGURE = ".curvelab-figure"
 PACKAGE = Path(__file__).parents[1] / "curvelab"
@@ -80,9 +88,8 @@ def running(command, url, home, **variables):
 
 @contextlib.contextmanager
 def chromium():
-    flags = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
+        yield playwright.chromium.launch(**LAUNCH)
 
 
 class Lab:
@@ -187,3 +194,12 @@ def slider(scope, name):
 def centre(locator):
     box = locator.bounding_box()
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def touch(page, x, *heights):
+    """Put a finger down at the first height, slide it through the others, and lift it."""
+    screen = page.context.new_cdp_session(page)
+    for k, y in enumerate(heights):
+        event = {"type": "touchMove" if k else "touchStart", "touchPoints": [{"x": x, "y": y}]}
+        screen.send("Input.dispatchTouchEvent", event)
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import matplotlib
@@ -35,6 +37,16 @@ def no_downloads():
 @pytest.fixture
 def downloads():
     return shared("data/download")
+
+
+@pytest.fixture(scope="session")
+def pyodide(tmp_path_factory):
+    """A folder that stands in for Pyodide's own address."""
+    if folder := os.environ.get("CURVELAB_PYODIDE"):
+        return Path(folder)
+    folder = tmp_path_factory.mktemp("pyodide")
+    subprocess.run([sys.executable, shared("tools/pyodide-mirror"), folder], check=True)
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -45,17 +45,7 @@ def test_dragging_a_point_updates_the_fit_before_letting_go(lab):
 def test_touch_and_keyboard(lab):
     with lab.explorer("worked_example()", has_touch=True) as page:
         (x, y), unit = centre(point(page, 5)), centre(point(page, 1))[1] - centre(point(page, 2))[1]
-        screen = page.context.new_cdp_session(page)
-        for kind, touches in [
-            ("Start", [y]),
-            ("Move", [y + unit * 0.7]),
-            ("Move", [y + unit]),
-            ("End", []),
-        ]:
-            screen.send(
-                "Input.dispatchTouchEvent",
-                {"type": f"touch{kind}", "touchPoints": [{"x": x, "y": v} for v in touches]},
-            )
+        browser.touch(page, x, y, y + unit * 0.7, y + unit)
         expect(readout(page)).to_contain_text("a = 1,  b = 2,")
         for key in ("Shift+Tab", "Shift+Tab", "Shift+ArrowUp"):  # the middle point, up by 5
             page.keyboard.press(key)

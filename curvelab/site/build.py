@@ -20,7 +20,7 @@ def build(folder: Path) -> Iterator[str]:
 
         yield f"Getting Pyodide {wheels.VERSION}"
         lock = wheels.read_lock()
-        files = dict.fromkeys(wheels.RUNTIME) | wheels.locked(lock, wheels.FROM_PYODIDE.split())
+        files = dict.fromkeys(wheels.RUNTIME) | lock["wheels"]
         paths = {}
         for number, (name, sha256) in enumerate(files.items(), start=1):
             yield f"  {number} of {len(files)}: {name}"

@@ -62,7 +62,7 @@ def write(archives: list[Path], lock: dict[str, Any], folder: Path) -> None:
     later = {
         name: packs[path] for path in archives if path.stem in LATER.split() for name in _tops(path)
     }
-    index = {"lock": lock | {"packages": {}}, "start": start, "later": later}
+    index = {"lock": {"info": lock["info"], "packages": {}}, "start": start, "later": later}
     (folder / "index.json").write_text(json.dumps(index, indent=1), "utf-8")
 
 

@@ -49,10 +49,11 @@ def pyodide_file(name: str, sha256: str | None = None) -> Path:
 
 
 def read_lock() -> dict[str, Any]:
+    """Its `info` on the platform, and the `wheels` that the course needs."""
     path = pyodide_file(LOCK)
     try:
         lock = json.loads(path.read_bytes())
-        return {"info": lock["info"], "packages": lock["packages"]}
+        return {"info": lock["info"], "wheels": locked(lock, FROM_PYODIDE.split())}
     except (ValueError, LookupError, TypeError):
         raise InputError(f"{path} is not Pyodide's lock file.") from None
 

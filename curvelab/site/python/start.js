@@ -24,10 +24,13 @@ function download(packs) {
     stream.enqueue(chunk);
   }
   async function unzipped({ file }) {
-    const counted = (await get(file)).body.pipeThrough(new TransformStream({ transform: count }));
+    const counted = (await get(file, { priority: "low" })).body.pipeThrough(new TransformStream({ transform: count }));
     return new Response(counted.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
   }
-  return Object.fromEntries(Object.entries(packs).map(([name, pack]) => [name, unzipped(pack)]));
+  // Two at a time, so that on a slow line the lesson's text does not wait behind them.
+  const lanes = [Promise.resolve(), Promise.resolve()];
+  const queued = (pack, k) => (lanes[k % 2] = lanes[k % 2].then(() => unzipped(pack)));
+  return Object.fromEntries(Object.entries(packs).map(([name, pack], k) => [name, queued(pack, k)]));
 }
 
 // What the page has fetched ahead. The kernel's own listener must not see these messages.

@@ -10,7 +10,7 @@ export async function showAlone(app, load, shared) {
   const name = new URLSearchParams(location.search).get("show");
   if (!PAGES.has(name)) return;
   const { title, code } = PAGES.get(name);
-  const page = Object.assign(document.createElement("main"), { className: "curvelab-alone jp-ThemedContainer" });
+  const page = Object.assign(document.createElement("div"), { className: "curvelab-alone" });
   page.dataset.name = name;
   const header = page.appendChild(document.createElement("header"));
   header.append(Object.assign(document.createElement("h1"), { textContent: title }));

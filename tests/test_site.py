@@ -1,0 +1,341 @@
+"""The built site in Chromium, from a plain file server on a sub-path."""
+
+import contextlib
+import json
+import os
+import re
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from curvelab.course import lessons
+from curvelab.course.cells import with_exercises
+from curvelab.course.exercises import of_lesson
+from curvelab.datasets import DATA_SETS
+from curvelab.demo import TITLES
+from curvelab.pictures.outputs import at_rest
+from tests import browser, outputs
+from tests.browser import centre, run_all, wait_for_kernel
+from tests.conftest import shared
+from tests.site import LIVE, Site, cells, first_figure, served, visit
+from tests.test_workbench import RUN, workbook
+from tests.test_workbench_browser import enter, expect_work, readout, start_work, tab
+from tests.verdicts import shown, verdicts
+
+FIRST = "path=00_start_here.ipynb"
+TABLET = {"viewport": {"width": 820, "height": 1180}, "has_touch": True, "is_mobile": True}
+WAITING = ".curvelab-waiting"
+
+
+@pytest.fixture(scope="module")
+def built(pyodide, tmp_path_factory):
+    shared("data/download")
+    if folder := os.environ.get("CURVELAB_TEST_SITE"):
+        return Path(folder)
+    folder = tmp_path_factory.mktemp("www") / "course"
+    launch = [sys.executable, "-m", "curvelab", "site", folder]
+    subprocess.run(launch, env=os.environ | {"CURVELAB_PYODIDE": str(pyodide)}, check=True)
+    return folder
+
+
+@pytest.fixture
+def server(built):
+    with served(built) as running:
+        yield running
+
+
+@pytest.fixture
+def window(chromium, server):
+    """Every test that uses this checks that its pages only fetch, and only from the site."""
+    with chromium.new_context() as context:
+        asked, faults = [], []
+        context.on("request", lambda request: asked.append(request.url))
+        context.on("weberror", lambda fault: faults.append(fault.error))
+        yield context
+    home = server.url.rsplit("/", 2)[0]
+    assert [url for url in asked if not url.removeprefix("blob:").startswith((home, "data:"))] == []
+    assert faults == []
+
+
+def packs(server):
+    return {re.split(r"[-.]", Path(path).name)[0] for path, _ in server.sent if ".pack" in path}
+
+
+def answer_box(page):
+    page.evaluate("""async () => {
+        const { content } = jupyterapp.shell.currentWidget;
+        const cell = content.widgets.find(({ model }) => model.id.startsWith("00-warm-up-answer"));
+        await content.scrollToCell(cell);
+    }""")
+    return page.locator(".jp-CodeCell", has_text="00-warm-up").locator(".cm-line").first
+
+
+def write_answer(page, words="answer = 7"):
+    answer_box(page).click(click_count=3)
+    page.keyboard.type(f"{words}\n")
+    expect(page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(0)
+    page.wait_for_timeout(1000)
+
+
+def opened(window, url, query=FIRST):
+    page = visit(window, url, query)
+    page.wait_for_selector(".curvelab-wake")
+    return page
+
+
+def test_the_front_page_leads_everywhere_and_loads_no_python(window, server):
+    page = window.new_page()
+    page.goto(server.url)
+    links = set(page.locator("a").evaluate_all("all => all.map(a => a.getAttribute('href'))"))
+    queries = [f"path={path.name}" for path in lessons.paths()] + ["show=demo", "show=workbench"]
+    assert links == {f"lab/index.html?{query}" for query in queries} | {"data/CREDITS.txt"}
+    assert page.locator("img").evaluate_all("all => all.every(img => img.naturalWidth)")
+    assert sum(size for _, size in server.sent) < 400_000
+    credits = page.request.get(f"{server.url}data/CREDITS.txt").text()
+    assert all(entry.credit in credits for entry in DATA_SETS.values() if entry.url)
+
+
+@pytest.mark.parametrize("path", lessons.paths(), ids=lambda path: path.name[:2])
+def test_a_lesson_gives_the_same_results_and_accepts_its_solutions(window, server, path):
+    saved, page = nbformat.read(path, as_version=4), visit(window, server.url, f"path={path.name}")
+    run_all(page)
+    fresh = nbformat.from_dict({"cells": cells(page)})
+    for output in (o for cell in fresh.cells for o in cell.get("outputs", []) if "data" in o):
+        output.data = at_rest(output.data)
+    assert [cell.source for cell in fresh.cells] == [cell.source for cell in saved.cells]
+    assert [f for pair in zip(saved.cells, fresh.cells) for f in outputs.differences(*pair)] == []
+    assert ("energydata_complete" in packs(server)) == path.name.startswith("11")
+    expect(page.locator(".jp-Dialog")).to_have_count(0)
+
+    solved = with_exercises(json.loads(path.read_bytes()), path.stem, solved=True)
+    page.evaluate("json => jupyterapp.shell.currentWidget.context.model.fromJSON(json)", solved)
+    run_all(page)
+    fresh = nbformat.from_dict({"cells": cells(page)})
+    kinds = {o.get("name") or o.output_type for c in fresh.cells for o in c.get("outputs", [])}
+    assert not kinds & {"stderr", "error"}
+    assert verdicts(fresh) == ["✓" for e in of_lesson(path.stem).values() if e.right is not None]
+
+
+def test_the_first_figure_needs_no_heavy_package_and_follows_the_mouse(window, server):
+    page = visit(window, server.url, FIRST)
+    first_figure(page)
+    assert not packs(server) & {"pandas", "scikit_learn", "scipy", "sympy"}
+    assert sum(size for _, size in server.sent) <= 35e6
+    handle = page.locator(".curvelab-handle").last
+    handle.hover()
+    x, y = centre(handle)
+    page.mouse.down()
+    page.mouse.move(x, y + 200, steps=5)
+    page.mouse.up()
+    expect_the_line_through_the_points(page)
+
+
+def expect_the_line_through_the_points(page):
+    places = page.locator(".curvelab-handle").evaluate_all("all => all.map(node => node.point)")
+    assert places[-1][1] < 7  # it was at 8
+    slope = np.polyfit(*np.transpose(places), 1)[0]
+    expect(readout(page)).to_contain_text(f"{slope:.2f}".rstrip("0").replace("-", "−"))
+
+
+def test_a_finger_drags_a_point_on_a_tablet(chromium, server):
+    with chromium.new_context(**TABLET) as tablet:
+        page = visit(tablet, server.url, FIRST)
+        first_figure(page)
+        handle = page.locator(".curvelab-handle").last
+        handle.hover()
+        x, y = centre(handle)
+        browser.touch(page, x, y, y + 40, y + 120)
+        expect_the_line_through_the_points(page)
+        expect(page.get_by_role("link", name="Course map")).to_be_in_viewport(ratio=1)
+
+
+def test_a_lesson_can_be_read_without_python_and_the_page_says_why(chromium, server):
+    server.withheld.append("numpy")
+    with chromium.new_context() as window:
+        page = opened(window, server.url)
+        expect(page.get_by_text("You have some measurements")).to_be_visible()
+        expect(page.locator(WAITING)).to_contain_text(re.compile("could not start: numpy.*reload"))
+        server.withheld.clear()
+        page.reload()
+        expect(page.locator(WAITING)).to_contain_text("Python")
+        first_figure(page)
+        expect(page.locator(WAITING)).to_be_empty()
+
+
+def test_a_package_that_failed_to_come_is_tried_again(chromium, server):
+    server.withheld.append("sympy")
+    site = Site(chromium, server.url)
+    with site.open(
+        site.write("import curvelab as cl\ncl.fit([1, 2], [2, 4], 'k*x').params")
+    ) as page:
+        assert "Could not load sympy" in cells(page)[0]["outputs"][0]["evalue"]
+        server.withheld.clear()
+        run_all(page)
+        assert shown(cells(page)[0]) == "{'k': 2.0}"
+
+
+def test_work_survives_a_reload_a_closed_browser_and_a_new_deployment(chromium, built, tmp_path):
+    site = shutil.copytree(built, tmp_path / "course")
+    launch = chromium.browser_type.launch_persistent_context
+    with served(site) as server:
+        with launch(tmp_path / "profile", **browser.LAUNCH) as window:
+            opened(window, server.url, "path=01_what_is_a_fit.ipynb").close()
+            page = opened(window, server.url)
+            first_figure(page)
+            write_answer(page)
+            page.reload()
+            first_figure(page)
+            expect(answer_box(page)).to_have_text("answer = 7")
+            expect(page.locator(".jp-Notebook")).to_have_count(1)
+
+        for path in (site / "files").glob("0[01]*"):
+            notebook = json.loads(path.read_bytes())
+            notebook["metadata"][lessons.STAMP] = "the next edition"
+            notebook["cells"][0]["source"] += "\n\nA new sentence."
+            path.write_text(json.dumps(notebook))
+
+        with launch(tmp_path / "profile", **browser.LAUNCH) as window:
+            page = opened(window, server.url, "path=01_what_is_a_fit.ipynb")  # it was only read
+            expect(page.get_by_text("A new sentence.")).to_be_visible()
+            page = opened(window, server.url)
+            expect(page.get_by_text("newer edition")).to_be_visible()
+            with page.expect_download() as download:
+                page.get_by_role("button", name="Download", exact=True).click()
+            mine = nbformat.read(download.value.path(), as_version=4)
+            nbformat.validate(mine)
+            assert any(cell.source.startswith("answer = 7\n") for cell in mine.cells)
+
+            page.get_by_role("button", name="Fresh copy").click()
+            expect(page.get_by_text("A new sentence.")).to_be_visible()
+            expect(page).to_have_url(re.compile("path=00_start_here_v2.ipynb"))
+            expect(page.get_by_text("newer edition")).to_be_hidden()
+            assert not any("answer = 7" in cell["source"] for cell in cells(page))
+            expect(answer_box(opened(window, server.url))).to_have_text("answer = 7")
+
+
+def test_a_second_tab_does_not_overwrite_the_first(window, server):
+    first, second = opened(window, server.url), opened(window, server.url)
+    first.bring_to_front()
+    write_answer(first)
+    second.bring_to_front()
+    answer_box(second).click()
+    second.keyboard.type("8")
+    second.locator(".jp-Dialog").get_by_role("button", name="Cancel").click()
+    expect(answer_box(opened(window, server.url))).to_have_text("answer = 7")
+
+
+def test_a_restart_stops_a_figure_and_it_wakes_again(window, server):
+    page = visit(window, server.url, FIRST)
+    first_figure(page)
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    expect(page.locator(".curvelab-output").first).to_have_attribute("data-state", "stopped")
+    page.get_by_role("button", name="Wake it").first.click()
+    expect(page.locator(".curvelab-output").first).to_have_attribute("data-state", "live")
+    for _ in range(2):
+        page.locator(".curvelab-handle").last.press("Shift+ArrowDown")
+    expect_the_line_through_the_points(page)
+
+
+def run(page, code):
+    """What the code prints in the notebook's kernel."""
+    wait_for_kernel(page)
+    script = """async (code) => {
+        const { kernel } = jupyterapp.shell.currentWidget.sessionContext.session;
+        const future = kernel.requestExecute({ code });
+        let said = "";
+        future.onIOPub = ({ content }) => (said += content.text ?? content.evalue ?? "");
+        await future.done;
+        return said;
+    }"""
+    return page.evaluate(script, code)
+
+
+def test_python_reads_and_writes_the_file_list_after_any_kind_of_load(window, server):
+    page = opened(window, server.url)
+    page.locator(".jp-FileBrowser input[type=file]").set_input_files(
+        {"name": "mine.csv", "mimeType": "text/csv", "buffer": "t,µ\n1,2\n2,5\n".encode()}
+    )
+    code = "import curvelab as cl\ntable = cl.read_table('mine.csv')\ntable.to_csv('out.csv')\n"
+    for ignore_cache in (False, True, False):
+        assert run(page, code + "print(table['µ'].sum())") == "7.0\n"
+        with page.expect_event("load"):
+            window.new_cdp_session(page).send("Page.reload", {"ignoreCache": ignore_cache})
+        page.wait_for_selector(".curvelab-wake")
+    expect(page.locator(".jp-DirListing-item", has_text="out.csv")).to_be_visible()
+
+
+def workbench(window, url):
+    page = visit(window, url, "show=workbench")
+    page.wait_for_selector(LIVE)
+    return page
+
+
+def test_the_workbench_takes_a_file_keeps_it_and_hands_back_code(window, server, tmp_path):
+    (tmp_path / "run.xlsx").write_bytes(workbook(Monday=RUN, Tuesday=RUN))
+    page = workbench(window, server.url)
+    assert not page.locator("#main").is_visible()
+    page.locator(".curvelab-explorer input[type=file]").set_input_files(tmp_path / "run.xlsx")
+    page.get_by_role("button", name="Tuesday").click()
+    expect(readout(page)).to_contain_text("6 of 6 rows used")
+    tab(page, "Fit")
+    enter(page, "Points left out", "3")
+    expect(readout(page)).to_contain_text("1 left out")
+    page.wait_for_timeout(1000)
+    page.reload()
+    page.wait_for_selector(LIVE)
+    expect(readout(page)).to_contain_text(re.compile("run.xlsx.* 5 of 6 rows used"))
+    tab(page, "Save")
+    beginnings = {"PNG": b"\x89PNG", "SVG": b"<?xml", "PDF": b"%PDF", "LaTeX": b"", "Python": b""}
+    for kind, beginning in beginnings.items():
+        with page.expect_download() as download:
+            page.get_by_role("button", name=f"({kind})").click()
+        assert download.value.path().read_bytes().startswith(beginning)
+    with contextlib.chdir(tmp_path):
+        names = runpy.run_path(str(download.value.path()))
+    x, y = np.delete(np.array(RUN[1:], float), 2, axis=0).T[:2]
+    assert list(names["fit"].params.values()) == pytest.approx(np.polyfit(x, y, 1))
+
+
+def test_it_works_at_an_address_that_is_not_secure(chromium, server):
+    with chromium.new_context() as window:
+        page = workbench(window, server.url.replace("127.0.0.1", browser.PLAIN_HOST))
+        assert not page.evaluate("isSecureContext")
+        start_work(page)
+        page.wait_for_timeout(1000)
+        page.reload()
+        page.wait_for_selector(LIVE)
+        expect_work(page)
+
+
+def test_a_slow_search_shows_progress_and_ends(window, server):
+    x = np.linspace(0, 1, 4000)
+    y = np.cos(60 * x) + 0.8 * np.cos(66 * x) + np.random.default_rng(0).normal(0, 0.02, len(x))
+    page = workbench(window, server.url)
+    rows = "\n".join(f"{a:.6f},{b:.6f}" for a, b in zip(x, y))
+    page.get_by_label("Or paste a table").fill(f"t,v\n{rows}")
+    expect(readout(page)).to_contain_text("4,000")
+    tab(page, "Fit")
+    enter(page, "Or type a formula", "A*cos(u*x + p) + B*cos(w*x + q)")
+    expect(page.locator(".curvelab-problem")).to_contain_text(re.compile(r"… \d+\.\d s"))
+    expect(readout(page)).to_contain_text(re.compile(r"= (66\.0|65\.9)"), timeout=120_000)
+
+
+def test_the_demo_shows_every_explorer_and_no_code(window, server):
+    page = visit(window, server.url, "show=demo")
+    page.wait_for_selector(LIVE)
+    assert not page.locator("#main").is_visible()
+    page.get_by_role("button", name="One outlier").click()
+    page.get_by_role("button", name="Reveal").click()
+    expect(page.locator(".curvelab-question")).to_contain_text("One point in seven")
+    for title in list(TITLES)[1:]:
+        before = page.locator(LIVE).get_attribute("aria-label")
+        page.locator(".curvelab-bar select").select_option(label=title)
+        page.wait_for_selector(f"{LIVE}:not([aria-label={json.dumps(before, ensure_ascii=False)}])")
+        expect(page.locator(".curvelab-problem")).to_be_empty()
