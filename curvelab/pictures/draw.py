@@ -118,12 +118,14 @@ def band(ax: Axes, corners: Any = None, **style: Any) -> Polygon:
 
 def sticks(x: Any, start: Any, end: Any) -> tuple[Array, Array]:
     """Coordinates of one broken line that runs from `start` to `end` at each x."""
-    return np.repeat(x, 3), np.column_stack(np.broadcast_arrays(start, end, np.nan * x)).ravel()
+    heights = np.full((np.size(x), 3), np.nan)
+    heights[:, 0], heights[:, 1] = start, end
+    return np.repeat(x, 3), heights.ravel()
 
 
 def outline(x: Any, low: Any, high: Any) -> Array:
-    keep = np.isfinite(low + high)
-    return np.r_[np.c_[x, low][keep], np.c_[x, high][keep][::-1]]
+    x, low, high = np.array([x, low, high])[:, np.isfinite(low + high)]
+    return np.array([np.append(x, x[::-1]), np.append(low, high[::-1])]).T
 
 
 def thin(y: Array, most: int) -> Array:

@@ -17,10 +17,10 @@ from matplotlib.transforms import Affine2D
 
 from curvelab.arrays import Array
 from curvelab.pictures import draw
-from curvelab.pictures.shapes import Shape
+from curvelab.pictures.shapes import FINE, SLACK, Shape, strays, written
 
-SLACK = 0.5  # what lies on the edge is still in sight
 LENGTH, WIDTH, RIM = 8, 9, 0.6  # of an arrowhead
+HEAD = 0, -LENGTH - WIDTH / 2 * 1j, -LENGTH + WIDTH / 2 * 1j  # as x + iy, pointing right
 GAP, NOTHING = np.full((1, 2), np.nan), np.empty((0, 2))
 
 
@@ -31,9 +31,9 @@ class Mark(NamedTuple):
     colour: str
 
     def for_page(self, figure: Figure) -> Shape:
-        data = "M%.1f %.1fL%.1f %.1f %.1f %.1fZ" * len(self.corners) % tuple(self.corners.flat)
-        style = f"fill:{self.colour};stroke:white;stroke-width:{RIM}"
-        return [0, 0, *figure.bbox.size], data, style
+        data = written(b"M%d %dL%d %d %d %dZ" * len(self.corners), self.corners)
+        style = f"fill:{self.colour};stroke:white;stroke-width:{FINE * RIM:g}"
+        return [0, 0, *figure.bbox.get_points()[1].tolist()], data, style
 
     def for_still(self, figure: Figure) -> Artist:
         heads = PolyCollection(list(self.corners), fc=self.colour, ec="white", linewidth=RIM)
@@ -93,8 +93,8 @@ def _colour(artist: Any) -> str:
 
 
 def _outside(xy: Array, box: Array) -> Array:
-    if not len(xy):
-        return np.zeros(0, dtype=bool)
+    if not (len(xy) and strays(xy, box)):
+        return np.zeros(len(xy), dtype=bool)
     (x, y), (left, bottom), (right, top) = xy.T, box[0] - SLACK, box[1] + SLACK
     return ((x < left) | (x > right) | (y < bottom) | (y > top)) & np.isfinite(x + y)
 
@@ -140,8 +140,8 @@ def _arrowheads(places: Array, box: Array, back: float = 0) -> Array:
     """Each has its tip on the edge nearest to its place. Of those that would overlap, one stays."""
     tips = places.clip(*box)
     apart = list({(x, y): k for k, (x, y) in enumerate((tips // WIDTH).tolist())}.values())
-    outward = np.sign(places - tips)[apart]
-    outward /= np.hypot(*outward.T)[:, None]
-    tips = tips[apart] - back * outward
-    base, half = tips - LENGTH * outward, outward[:, ::-1] * (WIDTH / 2, -WIDTH / 2)
-    return np.stack([tips, base + half, base - half], axis=1)
+    heads = []
+    for (x, y), (u, v) in zip(tips[apart].tolist(), np.sign(places - tips)[apart].tolist()):
+        outward = complex(u, v) / abs(complex(u, v))
+        heads.append([complex(x, y) + outward * (corner - back) for corner in HEAD])
+    return np.array(heads)[..., None].view(float)

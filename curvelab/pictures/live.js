@@ -139,7 +139,7 @@ function render({ model, el }) {
     // A nested <svg> clips to its box, with no id that another figure could share.
     patch(layer, frame.shapes, () => add(add(layer, "svg"), "path").parentNode, (node, [box, d, style]) => {
       set(node, { x: box[0], y: box[1], width: box[2], height: box[3], viewBox: box.join(" ") });
-      set(node.firstChild, { d, style });
+      set(node.firstChild, { d, style, transform: "scale(0.1)" }); // it counts in tenths
     });
     const points = frame.handles.flatMap((group, groupIndex) =>
       group.points.map((_, index) => ({ group, groupIndex, index })));

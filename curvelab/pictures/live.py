@@ -52,10 +52,10 @@ class Handles(traitlets.HasTraits):
     def state(self) -> dict[str, Any]:
         look = {"name": self.name, "color": self.color, "square": self.square, "step": self.step}
         # Not get_position(), which would mark the background stale.
-        limits = [self.ax.get_xlim(), self.ax.get_ylim()]
+        corner, far = self.ax.figure.transFigure.inverted().transform(self.ax.bbox.get_points())
         return look | {
-            "box": self.ax.bbox.transformed(self.ax.figure.transFigure.inverted()).bounds,
-            "limits": limits,
+            "box": [*corner.tolist(), *(far - corner).tolist()],
+            "limits": self.ax.viewLim.get_points().T.tolist(),
             "points": self.value.tolist(),
         }
 
@@ -96,10 +96,14 @@ class LiveFigure(anywidget.AnyWidget):
                 if artist in touched or artist not in shown:
                     self._shapes.pop(artist, None)
                     self.marks.pop(artist, None)
-            new = [artist for artist in shown if artist not in self._shapes]
-            self._shapes |= {artist: self._renderer.shapes_of(artist) for artist in new}
+            strayed = []
+            for artist in shown:
+                if artist not in self._shapes:
+                    self._shapes[artist] = self._renderer.shapes_of(artist)
+                    if self._renderer.strayed:
+                        strayed.append(artist)
             self._shapes = {artist: self._shapes[artist] for artist in shown}
-            self._mark(new)
+            self._mark(strayed)
             for artist in (*moving, self.figure):
                 artist.stale = False
             self.tell(readout, problem)
@@ -120,7 +124,7 @@ class LiveFigure(anywidget.AnyWidget):
         shapes = [shape for own in self._shapes.values() for shape in own]
         shapes += [mark.for_page(self.figure) for mark in self.marks.values()]
         frame = {
-            "size": list(self.figure.bbox.size),
+            "size": self.figure.bbox.get_points()[1].tolist(),
             "shapes": shapes,
             "handles": [group.state() for group in self.handles],
             "clickable": self.on_click is not None,
