@@ -12,6 +12,12 @@ import curvelab as cl
 TOP_DEGREE = 15
 MOST_POINTS = 100
 GRID = np.linspace(-1, 1, 161)
+HELD_OUT_X = np.linspace(-0.99, 0.99, MOST_POINTS)
+# A column for each Chebyshev polynomial: its values, or its coefficients of 1, x, x², …
+ON_GRID, ON_HELD_OUT = (chebyshev.chebvander(x, TOP_DEGREE) for x in (GRID, HELD_OUT_X))
+AS_POWERS = np.column_stack(
+    [np.pad(chebyshev.cheb2poly([0] * d + [1]), (0, TOP_DEGREE - d)) for d in range(TOP_DEGREE + 1)]
+)
 TRUTHS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "wave": lambda x: np.sin(np.pi * x),
     "line": lambda x: 0.9 * x + 0.2,
@@ -49,14 +55,10 @@ class AllDegrees:
     def __init__(self, n: int) -> None:
         self.x, self.top = np.linspace(-1, 1, n), min(TOP_DEGREE, n - 1)
         self.Q, R = np.linalg.qr(chebyshev.chebvander(self.x, self.top))
-        self._inverse = np.linalg.inv(R)
-        self.on_grid = self.columns(GRID)
-        rows = [chebyshev.cheb2poly(column) for column in self._inverse.T]
-        self.powers = np.column_stack([np.pad(row, (0, self.top + 1 - len(row))) for row in rows])
-
-    def columns(self, x: np.ndarray) -> np.ndarray:
-        """Q's polynomials at other x."""
-        return chebyshev.chebvander(x, self.top) @ self._inverse
+        inverse = np.linalg.inv(R)
+        self.on_grid, self.on_held_out, self.powers = (
+            table[:, : self.top + 1] @ inverse for table in (ON_GRID, ON_HELD_OUT, AS_POWERS)
+        )
 
     def check(self, degree: int) -> None:
         if degree > self.top:

@@ -6,14 +6,13 @@ import curvelab as cl
 from curvelab import draw, text
 from curvelab.course.simulation import (
     GRID,
-    MOST_POINTS,
+    HELD_OUT_X,
     TRUTHS,
     add_controls,
     all_degrees,
     unit_noise,
 )
 
-HELD_OUT_X = np.linspace(-0.99, 0.99, MOST_POINTS)
 TOP_ERROR = 40
 ERROR_TICKS = [0, 0.2, 0.4, 1, 3, 10, 30]
 SCENES = [
@@ -81,7 +80,7 @@ def degree_and_noise() -> cl.Explorer:
         # Column d of a running sum is the fit of degree d.
         c = fits.Q.T @ y
         r = y[:, None] - np.cumsum(fits.Q * c, axis=1)
-        new_r = new_y[:, None] - np.cumsum(fits.columns(HELD_OUT_X) * c, axis=1)
+        new_r = new_y[:, None] - np.cumsum(fits.on_held_out * c, axis=1)
         training, held_out = (np.sqrt(np.mean(v**2, axis=0)) for v in (r, new_r))
         dots.set_data(fits.x, y)
         truth.set_data(GRID, f(GRID))
