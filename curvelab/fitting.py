@@ -191,7 +191,14 @@ class Fit:
         first rows (a count, or a fraction below 1) and predicts the rest: a test in time.
         """
 
+        # Such a fit can be moved to suit the training rows, with no need to solve it again.
+        is_projection = self.model.is_linear and self.data.is_ordinary and not self.problem.bounds
+
         def predict(train: Array, test: Array) -> Array:
+            if is_projection:
+                shift = solver.shift_to_fit(self.directions[train], self.pulls[train])
+                if shift is not None:
+                    return self.fitted[test] + self.bars[test] * (self.directions[test] @ shift)
             try:
                 solution = solver.solve(self.problem.rows(train), near=self._solution.theta)
             except InputError as error:

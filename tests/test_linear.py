@@ -206,6 +206,21 @@ def test_a_table_of_one_column_is_still_a_table():
     assert cl.fit(pd.DataFrame({"x": X}), Y).params == close({"intercept": 1.6, "x": 1.2})
 
 
+@pytest.mark.parametrize("settings", [{}, {"degree": 5}, {"model": "a*sin(x) + b + x"}])
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("far", [9, 100])  # a far point leaves the others too little to go on
+def test_held_out_errors_are_those_of_fitting_again(settings, weighted, far):
+    rng = np.random.default_rng(0)
+    x, y, sigma = np.r_[rng.uniform(0, 9, 19), far], rng.normal(size=20), rng.uniform(0.1, 2, 20)
+
+    def fit(rows):
+        return cl.fit(x[rows], y[rows], sigma=sigma[rows] if weighted else None, **settings)
+
+    errors = fit(slice(None)).held_out().errors
+    for train, test in cl.random_folds(20):
+        assert errors[test] == approx(y[test] - fit(train)(x[test]), rel=1e-8)
+
+
 def test_held_out_error():
     line = cl.fit(X, Y)
     # Leaving one out turns r into r / (1 - h); here h is 0.6, 0.3, 0.2, 0.3 and 0.6.

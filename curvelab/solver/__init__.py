@@ -11,12 +11,20 @@ subsets                   every subset of the predictors from one factorisation
 
 from curvelab.arrays import Array
 from curvelab.inputs.problem import Problem
-from curvelab.solver.linear import sequential_sums, solve_linear
+from curvelab.solver.linear import sequential_sums, shift_to_fit, solve_linear
 from curvelab.solver.noise import solve_with_noise
 from curvelab.solver.solution import Solution
 from curvelab.solver.subsets import subset_sums
 
-__all__ = ["Solution", "rough_start", "scales", "sequential_sums", "solve", "subset_sums"]
+__all__ = [
+    "Solution",
+    "rough_start",
+    "scales",
+    "sequential_sums",
+    "shift_to_fit",
+    "solve",
+    "subset_sums",
+]
 
 # The nonlinear parts need sympy, so they load when first called.
 

@@ -20,6 +20,7 @@ from curvelab.solver.solution import Solution
 WELL_SPREAD = 1e4  # a condition number that costs four digits; past it, try plain powers too
 REDUNDANT = 1e-12  # unit columns that combine to less than this leave four digits at most
 INVOLVED = 1e-6  # a smaller weight in such a combination is only rounding
+LEAST_LEFT = 1e-3  # of what the data say; with less left over, a fit to part of them starts afresh
 CANCELS = 6  # digits; a polynomial that would lose more is written in powers of (x − centre)
 
 POLISH_DIGITS = 40
@@ -126,6 +127,16 @@ def sequential_sums(problem: Problem, order: list[int]) -> Array:
     basis = Basis(model, data.x, {k: climbed(v) for k, v in find_ladders(model).items()})
     X = data.weighted(basis(data.x).T[order]).T
     return falls_in_sse(X, data.weighted(data.y - model.offset(data.x)))
+
+
+def shift_to_fit(Q: Array, r: Array) -> Array | None:
+    """How far a fit would move in each of its directions if it had only some of its points.
+
+    Q and r hold those points' rows. All of Q has perpendicular columns, so the normal equations
+    are safe, unless these rows say almost nothing in some direction. Then the answer is None.
+    """
+    shares, axes = np.linalg.eigh(Q.T @ Q)
+    return axes @ (r @ Q @ axes / shares) if shares[0] > LEAST_LEFT else None
 
 
 def _check_defined(problem: Problem, values: Array) -> None:

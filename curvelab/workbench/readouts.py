@@ -1,5 +1,6 @@
 """The words and tables under the workbench's figure."""
 
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -7,6 +8,8 @@ import pandas as pd
 from curvelab.pictures import equations, text
 from curvelab.pictures.live import Readout
 from curvelab.workbench.analysis import Result, Selection
+
+_formula = lru_cache(maxsize=8)(equations.right_side)  # sympy prints slowly
 
 
 def short(words: object, most: int) -> str:
@@ -70,4 +73,4 @@ def _values(results: list[Result]) -> list[str]:
         if each.derived
     ]
     values = text.parameter_line(first.fit)
-    return [f"y = {equations.right_side(first.model)}:   {values}", *derived, *first.notes]
+    return [f"y = {_formula(first.model)}:   {values}", *derived, *first.notes]
