@@ -11,6 +11,7 @@ from pytest import approx
 
 import curvelab as cl
 from curvelab import draw, text
+from curvelab.course import forecasts
 from tests.explorers import NEXT, labelled, make, words
 
 NAN = np.nan
@@ -162,6 +163,14 @@ def test_a_point_in_any_corner_gives_the_librarys_line(name):
         assert (text.number(fit.sse) if has_total else text.line(*fit.params.values())) in words(ex)
 
 
+def test_an_arrowhead_points_out_of_the_axes():
+    ex, ax = square_figure()
+    dot = draw.data(ax, [5], [20])
+    ex.start(lambda: "")
+    ((tip, *base),) = ex.live.marks[dot].corners
+    assert np.array(base) - tip == approx(np.array([(4.5, -8), (-4.5, -8)]))
+
+
 @pytest.mark.parametrize("last", [1870, 2020])
 def test_the_census_forecasts_are_the_librarys(last):
     ex = make("extrapolation")
@@ -179,6 +188,17 @@ def test_the_epidemic_forecasts_are_the_librarys(last, ahead):
         forecast = cl.fit(*labelled(ex, "seen").T, **model)(last + ahead)
         assert labelled(ex, name)[-1] == approx([last + ahead, forecast], rel=1e-5)
         assert f"{abs(labelled(ex, name)[-1, 1]):,.0f}" in words(ex)
+
+
+@pytest.mark.parametrize(
+    "fitter, formula",
+    [(forecasts.exponential, "A*exp(k*x)"), (forecasts.two_lines, "a + b*x + c*max(x - k, 0)")],
+)
+def test_the_epidemics_quick_fits_are_the_librarys_on_every_day(fitter, formula, downloads):
+    days, cases = cl.datasets.load("covid_india")[["day", "confirmed"]].to_numpy().T
+    for last in range(20, 86):
+        seen = days[:last], cases[:last]
+        assert fitter(*seen)(days) == approx(cl.fit(*seen, formula)(days), rel=1e-6, abs=1e-3), last
 
 
 @pytest.mark.parametrize("first, rows", [(0, 10), (9000, 50), (0, 19735)])

@@ -1,10 +1,8 @@
 """07 Extrapolation"""
 
-from typing import Any
-
 import curvelab as cl
 from curvelab import draw
-from curvelab.course.forecasts import forecaster
+from curvelab.course.forecasts import following, forecaster, polynomial
 
 SCENES = [
     cl.Scene(
@@ -34,11 +32,8 @@ def extrapolation() -> cl.Explorer:
     )
     # Up to 1860 the sigmoid has no best fit, and finding that out would stall a drag.
     last = ex.slider("Last census seen", 1940, 1870, 2020, 10)
-    models: dict[str, dict[str, Any]] = {
-        "line": {},
-        "degree 6": {"degree": 6},
-        "sigmoid": {"model": "L/(1 + exp(-k*(x - m)))"},
-    }
+    sigmoid = following("L/(1 + exp(-k*(x - m)))")
+    models = {"line": polynomial(1), "degree 6": polynomial(6), "sigmoid": sigmoid}
     x, y = census["year"].to_numpy(), census["population"].to_numpy() / 1e6
     forecast = forecaster(ex, [ax], x, y, models, lambda v: f"{v:,.0f} million".replace("-", "−"))
     return ex.start(lambda: forecast(last.value, 2020), SCENES)

@@ -1,12 +1,10 @@
 """11 An epidemic"""
 
-from typing import Any
-
 import ipywidgets as widgets
 
 import curvelab as cl
 from curvelab import draw, text
-from curvelab.course.forecasts import forecaster
+from curvelab.course.forecasts import exponential, forecaster, polynomial, two_lines
 
 MOST_AHEAD = 50
 SCENES = [
@@ -53,11 +51,6 @@ def epidemic() -> cl.Explorer:
     last = widgets.IntSlider(42, min=20, max=85, description="Last day seen")
     ex.add(last.description, last, stay_within_the_data)
     ahead = ex.slider("Days ahead", 6, 1, MOST_AHEAD)
-    models: dict[str, dict[str, Any]] = {
-        "degree 6": {"degree": 6},
-        "two lines": {"model": "a + b*x + c*max(x - k, 0)"},
-        "exponential": {"model": "A*exp(k*x)"},
-    }
-    # A kink has many valleys, so the last answer would be no guide to the next.
-    forecast = forecaster(ex, [near, far], x, y, models, _count, "day ", afresh=["two lines"])
+    models = {"degree 6": polynomial(6), "two lines": two_lines, "exponential": exponential}
+    forecast = forecaster(ex, [near, far], x, y, models, _count, "day ")
     return ex.start(lambda: forecast(last.value, last.value + ahead.value), SCENES)
