@@ -53,7 +53,8 @@ def _lettering(words: str, offset: tuple[int, int]) -> Path:
 def response_surface() -> cl.Explorer:
     """A plane or a quadratic surface over two predictors, to be turned and tilted."""
     air = cl.datasets.load("air_quality").dropna()
-    table, ozone = {"wind": air["wind_mph"], "temp": air["temperature_f"]}, air["ozone_ppb"]
+    *predictors, ozone = air[["wind_mph", "temperature_f", "ozone_ppb"]].to_numpy(float).T
+    table = dict(zip(("wind", "temp"), predictors))
     ex = cl.Explorer(
         "Ozone against wind and temperature in three dimensions, with a fitted surface.", (6.4, 4)
     )
@@ -98,7 +99,7 @@ def response_surface() -> cl.Explorer:
         fit, heights, words = fitted(surface.value)
         mesh.set_data(*view(wind, temp, heights))
         dots.set_data(*view(*table.values(), ozone))
-        east, up = draw.sticks(table["wind"].to_numpy(), ozone, fit.fitted)
+        east, up = draw.sticks(table["wind"], ozone, fit.fitted)
         misses.set(data=view(east, np.repeat(table["temp"], 3), up), visible=show_misses.value)
         corners = np.array([[0, 1, 1], [0, 1, 0], [0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
         floor.set_data(*view(*(LOW + corners * (HIGH - LOW)).T))
