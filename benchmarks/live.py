@@ -1,19 +1,22 @@
 """From a key press to the new frame, in JupyterLab in Chromium: curvelab against its peers.
 
 The peers run the same update on the same matplotlib figure, and differ only in how it is shown.
-`python -m benchmarks.live [EXPLORER ...]` times only those named, against the floor.
+`python -m benchmarks.live [--site FOLDER] [EXPLORER ...]` times only those named, against the
+floor. With --site it uses a folder that `curvelab site` built, and no server.
 """
 
-import sys
+import argparse
+import contextlib
 import tempfile
 from pathlib import Path
 
 import curvelab as cl
-from benchmarks.timing import FLOOR, key_times, summary
+from benchmarks.timing import FLOOR, frames_a_second, key_times, summary
 from curvelab.demo import TITLES
-from tests import browser
+from tests import browser, site
 from tests.browser import FIGURE, slider
 
+SETTLE = 7000  # ms, by when the site has fetched its other packages
 EXPLORER = """
 import curvelab as cl
 ex = cl.explore.degree_and_noise()
@@ -67,7 +70,7 @@ def noise_slider(lab, way):
     cells, selector, change = WAYS[way]
     with lab.open(lab.write(*cells)) as page:
         page.wait_for_selector(selector)
-        page.wait_for_timeout(2000)
+        page.wait_for_timeout(SETTLE)
         times = key_times(page, slider(page, "Noise"), selector, change, there_and_back(), 150)
     print("{:26} median {:6.1f} ms, 90th percentile {:6.1f}".format(way, *summary(times)))
     return summary(times)[0]
@@ -78,6 +81,14 @@ def peers(lab):
     print(f"{interact / ours:.1f}× faster than interact (target 4), ", end="")
     print(f"{ipympl / ours:.1f}× than ipympl (3); {ours / floor:.2f}× the floor (at most 2)\n")
     return floor
+
+
+def dragging(lab):
+    with lab.open(lab.write(EXPLORER, "ex")) as page:
+        page.wait_for_selector(site.LIVE)
+        page.wait_for_timeout(SETTLE)
+        rates = [frames_a_second(page, slider(page, "Noise"), FIGURE) for _ in range(3)]
+    print("Frames a second, dragging Noise:", *(f"{rate:.1f}" for rate in rates), end="\n\n")
 
 
 def controls(name):
@@ -136,12 +147,17 @@ def explorers(lab, names, floor):
 
 
 if __name__ == "__main__":
-    with (
-        tempfile.TemporaryDirectory() as home,
-        browser.chromium() as chromium,
-        browser.jupyterlab(chromium, Path(home)) as lab,
-    ):
-        if sys.argv[1:]:
-            explorers(lab, sys.argv[1:], noise_slider(lab, next(iter(WAYS))))
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--site", type=Path)
+    parser.add_argument("names", nargs="*")
+    asked = parser.parse_args()
+    with contextlib.ExitStack() as stack:
+        chromium = stack.enter_context(browser.chromium())
+        if asked.site:
+            lab = site.Site(chromium, stack.enter_context(site.served(asked.site.resolve())).url)
         else:
-            explorers(lab, [make.__name__ for make in TITLES.values()], peers(lab))
+            home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            lab = stack.enter_context(browser.jupyterlab(chromium, home))
+        dragging(lab)
+        floor = noise_slider(lab, next(iter(WAYS))) if asked.site or asked.names else peers(lab)
+        explorers(lab, asked.names or [make.__name__ for make in TITLES.values()], floor)

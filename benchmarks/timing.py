@@ -30,6 +30,24 @@ WATCH = """([selector, attribute]) => {
         {subtree: true, childList: true, characterData: true, attributeFilter: ['src']});
 }"""
 
+# Sixty mouse moves a second, each to a new value, to and fro along a slider of 100 steps.
+DRAG = """async (handle, [selector, seconds]) => {
+    const root = document.querySelector(selector);
+    const track = handle.closest('.noUi-base').getBoundingClientRect();
+    const start = handle.getBoundingClientRect();
+    const mouse = (type, steps) => handle.dispatchEvent(new MouseEvent(type, {
+        bubbles: true, buttons: type == 'mouseup' ? 0 : 1, clientY: start.y + start.height / 2,
+        clientX: start.x + start.width / 2 + steps * track.width / 100}));
+    const [before, began] = [Number(root.dataset.frame), performance.now()];
+    mouse('mousedown', 0);
+    for (let k = 1; k <= 60 * seconds; k++) {
+        await new Promise(resume => setTimeout(resume, began + k * 1000 / 60 - performance.now()));
+        mouse('mousemove', 60 - Math.abs(k % 120 - 60));
+    }
+    mouse('mouseup', 0);
+    return (root.dataset.frame - before) * 1000 / (performance.now() - began);
+}"""
+
 FLOOR = """
 import ipywidgets as w
 slider, label = w.FloatSlider(0.3, min=0, max=1, step=0.01, description="Noise"), w.Label("0")
@@ -48,6 +66,11 @@ def key_times(page, control, selector, attribute, keys, pause=60, warm_up=3):
         page.wait_for_function(f"times.length > {k}", polling=50)
         page.wait_for_timeout(pause / 2)
     return page.evaluate("times")[warm_up:]
+
+
+def frames_a_second(page, handle, selector, seconds=4):
+    handle.scroll_into_view_if_needed()
+    return handle.evaluate(DRAG, [selector, seconds])
 
 
 def summary(times):

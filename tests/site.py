@@ -46,7 +46,7 @@ def served(folder):
 
 def visit(window, url, query):
     page = window.new_page()
-    page.set_default_timeout(120_000)
+    page.set_default_timeout(60_000)
     page.goto(f"{url}lab/index.html?{query}")
     return page
 

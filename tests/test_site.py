@@ -84,6 +84,15 @@ def write_answer(page, words="answer = 7"):
     page.wait_for_timeout(1000)
 
 
+def upload(scope, name, content):
+    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+    scope.locator("input[type=file]").set_input_files(file)
+
+
+def paragraph(page, words):
+    return page.locator("p:visible", has_text=words)
+
+
 def opened(window, url, query=FIRST):
     page = visit(window, url, query)
     page.wait_for_selector(".curvelab-wake")
@@ -160,7 +169,7 @@ def test_a_lesson_can_be_read_without_python_and_the_page_says_why(chromium, ser
     server.withheld.append("numpy")
     with chromium.new_context() as window:
         page = opened(window, server.url)
-        expect(page.get_by_text("You have some measurements")).to_be_visible()
+        expect(paragraph(page, "You have some measurements")).to_be_visible()
         expect(page.locator(WAITING)).to_contain_text(re.compile("could not start: numpy.*reload"))
         server.withheld.clear()
         page.reload()
@@ -203,7 +212,7 @@ def test_work_survives_a_reload_a_closed_browser_and_a_new_deployment(chromium, 
 
         with launch(tmp_path / "profile", **browser.LAUNCH) as window:
             page = opened(window, server.url, "path=01_what_is_a_fit.ipynb")  # it was only read
-            expect(page.get_by_text("A new sentence.")).to_be_visible()
+            expect(paragraph(page, "A new sentence.")).to_be_visible()
             page = opened(window, server.url)
             expect(page.get_by_text("newer edition")).to_be_visible()
             with page.expect_download() as download:
@@ -213,7 +222,7 @@ def test_work_survives_a_reload_a_closed_browser_and_a_new_deployment(chromium, 
             assert any(cell.source.startswith("answer = 7\n") for cell in mine.cells)
 
             page.get_by_role("button", name="Fresh copy").click()
-            expect(page.get_by_text("A new sentence.")).to_be_visible()
+            expect(paragraph(page, "A new sentence.")).to_be_visible()
             expect(page).to_have_url(re.compile("path=00_start_here_v2.ipynb"))
             expect(page.get_by_text("newer edition")).to_be_hidden()
             assert not any("answer = 7" in cell["source"] for cell in cells(page))
@@ -259,9 +268,7 @@ def run(page, code):
 
 def test_python_reads_and_writes_the_file_list_after_any_kind_of_load(window, server):
     page = opened(window, server.url)
-    page.locator(".jp-FileBrowser input[type=file]").set_input_files(
-        {"name": "mine.csv", "mimeType": "text/csv", "buffer": "t,µ\n1,2\n2,5\n".encode()}
-    )
+    upload(page.locator(".jp-FileBrowser"), "mine.csv", "t,µ\n1,2\n2,5\n".encode())
     code = "import curvelab as cl\ntable = cl.read_table('mine.csv')\ntable.to_csv('out.csv')\n"
     for ignore_cache in (False, True, False):
         assert run(page, code + "print(table['µ'].sum())") == "7.0\n"
@@ -281,7 +288,7 @@ def test_the_workbench_takes_a_file_keeps_it_and_hands_back_code(window, server,
     (tmp_path / "run.xlsx").write_bytes(workbook(Monday=RUN, Tuesday=RUN))
     page = workbench(window, server.url)
     assert not page.locator("#main").is_visible()
-    page.locator(".curvelab-explorer input[type=file]").set_input_files(tmp_path / "run.xlsx")
+    upload(page.locator(".curvelab-explorer"), "run.xlsx", (tmp_path / "run.xlsx").read_bytes())
     page.get_by_role("button", name="Tuesday").click()
     expect(readout(page)).to_contain_text("6 of 6 rows used")
     tab(page, "Fit")
@@ -299,7 +306,7 @@ def test_the_workbench_takes_a_file_keeps_it_and_hands_back_code(window, server,
         assert download.value.path().read_bytes().startswith(beginning)
     with contextlib.chdir(tmp_path):
         names = runpy.run_path(str(download.value.path()))
-    x, y = np.delete(np.array(RUN[1:], float), 2, axis=0).T[:2]
+    x, y = np.delete(np.array(RUN, float), 2, axis=0).T
     assert list(names["fit"].params.values()) == pytest.approx(np.polyfit(x, y, 1))
 
 
@@ -319,7 +326,7 @@ def test_a_slow_search_shows_progress_and_ends(window, server):
     y = np.cos(60 * x) + 0.8 * np.cos(66 * x) + np.random.default_rng(0).normal(0, 0.02, len(x))
     page = workbench(window, server.url)
     rows = "\n".join(f"{a:.6f},{b:.6f}" for a, b in zip(x, y))
-    page.get_by_label("Or paste a table").fill(f"t,v\n{rows}")
+    upload(page.locator(".curvelab-explorer"), "beats.csv", f"t,v\n{rows}".encode())
     expect(readout(page)).to_contain_text("4,000")
     tab(page, "Fit")
     enter(page, "Or type a formula", "A*cos(u*x + p) + B*cos(w*x + q)")

@@ -4,6 +4,8 @@ import json
 import re
 import shutil
 import sys
+from hashlib import sha256
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,9 @@ from curvelab.site import wheels
 
 HERE = Path(__file__).parent
 KERNEL = "@jupyterlite/pyodide-kernel-extension"
+# In the address of each script that starts Python, so that a cache cannot mix two deployments'.
+_SCRIPTS = b"".join(path.read_bytes() for path in sorted((HERE / "python").iterdir()))
+EDITION = sha256(_SCRIPTS + version("jupyterlite-pyodide-kernel").encode()).hexdigest()[:12]
 HEAD = """<head>
     <link rel="icon" href="../icon.svg">
     <link rel="stylesheet" href="../extensions/curvelab-site/static/style.css">
@@ -32,7 +37,7 @@ SETTINGS = {
     "workspacesStorageDrivers": ["memoryStorageDriver"],
     "litePluginSettings": {
         f"{KERNEL}:kernel": {
-            "pyodideUrl": "./python/start.js",
+            "pyodideUrl": f"./python/start.js?{EDITION}",
             "disablePyPIFallback": True,
             "loadPyodideOptions": {"packages": PRESENT.split()},
         }
@@ -95,11 +100,11 @@ def write(work: Path, site: Path) -> None:
     page = site / "lab" / "index.html"
     first = '<meta charset="utf-8">'
     text = page.read_text("utf-8").replace("<head>", HEAD).replace("JupyterLite<", "curvelab<")
-    text = text.replace(first, f'{first}\n    <script src="../python/page.js"></script>')
+    text = text.replace(first, f'{first}\n    <script src="../python/page.js?{EDITION}"></script>')
     text = re.sub(r'<link rel="manifest".*', "", text)  # it offers to install JupyterLite
     page.write_text(text.replace("Loading JupyterLite...", "Opening the course…"), "utf-8")
     worker = next((site / "extensions" / KERNEL).rglob("comlink.worker.*.js")).relative_to(site)
-    script = f'import "./start.js";\nimport "../{worker.as_posix()}";\n'
+    script = f'import "./start.js?{EDITION}";\nimport "../{worker.as_posix()}";\n'
     (site / "python").mkdir()
     (site / "python" / "worker.js").write_text(script, "utf-8")
 

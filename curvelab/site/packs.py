@@ -53,9 +53,7 @@ def compile_all(node: str, folder: Path) -> None:
 def write(archives: list[Path], lock: dict[str, Any], folder: Path) -> None:
     """`index.json` tells `python/start.js` what to load, and when."""
     shutil.copytree(HERE / "python", folder, dirs_exist_ok=True)
-    # Not every server knows that .mjs is a script.
-    shutil.copyfile(wheels.pyodide_file("pyodide.mjs"), folder / "pyodide.js")
-    paths = [*map(wheels.pyodide_file, ["pyodide.asm.wasm", "pyodide.asm.mjs"]), *archives]
+    paths = [*map(wheels.pyodide_file, wheels.PROGRAM), *archives]
     with ThreadPoolExecutor(WORKERS) as pool:
         packs = dict(zip(paths, pool.map(partial(_pack, folder=folder), paths)))
     start = {path.name: pack for path, pack in packs.items() if path.stem not in LATER.split()}

@@ -17,7 +17,8 @@ from curvelab.errors import InputError
 VERSION = "314.0.3"
 ADDRESS = f"https://cdn.jsdelivr.net/pyodide/v{VERSION}/full/"
 LOCK = "pyodide-lock.json"
-RUNTIME = [LOCK, "pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip"]
+PROGRAM = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm"]
+RUNTIME = [*PROGRAM, "python_stdlib.zip"]
 FROM_PYODIDE = "ipython matplotlib micropip pandas scikit-learn scipy sympy tqdm typing-extensions"
 # Pyodide has none of these, or an older one than curvelab needs.
 FROM_PIP = "anywidget chardet comm ipywidgets lazy-loader psygnal python-calamine uncertainties"

@@ -1,16 +1,22 @@
 // The first script of lab/index.html. It starts Python while JupyterLab is still loading, and shows
 // what each Python is waiting for.
 (() => {
-  const HERE = new URL(".", document.currentScript.src);
+  const HERE = new URL(document.currentScript.src);
   const PAUSE = 5000; // ms left to a lesson's first figure before other packages are fetched
   const line = Object.assign(document.createElement("div"), { className: "curvelab-waiting" });
   line.setAttribute("role", "status");
   addEventListener("DOMContentLoaded", () => document.body.append(line));
 
+  // A plain server lets a browser guess how long a lesson or a setting stays current. Always ask.
+  const usual = window.fetch;
+  window.fetch = (address, options) => usual(address, { cache: "no-cache", ...options });
+
   const waits = new Map();
   const fetched = new Map();
 
   function hear(worker, { waitingFor, failed, loading, soon = [] }) {
+    if (worker.failed) return; // its other downloads must not talk over the reason
+    worker.failed = failed;
     worker.loaded.add(loading);
     waits.set(worker, waitingFor);
     line.textContent = [...waits.values()].findLast(Boolean) ?? "";
@@ -20,7 +26,7 @@
 
   // The page holds one copy for all its workers. A browser's cache may decline files of this size.
   async function copyOf(address) {
-    const response = await fetch(address, { priority: "low" });
+    const response = await usual(address, { priority: "low" });
     return response.ok ? URL.createObjectURL(await response.blob()) : undefined;
   }
 
@@ -42,13 +48,14 @@
 
     terminate() {
       super.terminate();
+      this.failed = false;
       hear(this, { waitingFor: "" });
     }
   }
 
   // The kernel has no way to be given a worker, so its first request for one gets this. It uses
   // another kind of worker on a server that sends the headers for isolation.
-  let early = crossOriginIsolated ? null : new Heard(new URL("worker.js", HERE), { type: "module" });
+  let early = crossOriginIsolated ? null : new Heard(new URL(`worker.js${HERE.search}`, HERE), { type: "module" });
   window.Worker = function (address, options) {
     if (!early || !String(address).includes("comlink.worker")) return new Heard(address, options);
     const worker = early;

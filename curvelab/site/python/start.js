@@ -1,6 +1,5 @@
 // Starts Python in a kernel's worker. JupyterLite takes this for Pyodide's own loader, and gets a
 // Python that has the course in it. The work begins on import, before the kernel asks.
-import { loadPyodide as loadBare } from "./pyodide.js";
 
 const HERE = new URL(".", import.meta.url);
 const say = (waitingFor, more) => postMessage({ curvelab: { waitingFor, ...more } });
@@ -58,18 +57,19 @@ function downloadNow(path, words) {
 }
 
 async function boot(packs, index) {
-  const { "pyodide.asm.wasm": wasm, "pyodide.asm.mjs": glue, "python_stdlib.zip": stdlib, ...packages } = packs;
-  const script = URL.createObjectURL(new Blob([await glue], { type: "text/javascript" }));
-  const { default: createPyodideModule } = await import(script);
+  const { "pyodide.mjs": loader, "pyodide.asm.mjs": glue, "pyodide.asm.wasm": wasm, "python_stdlib.zip": stdlib, ...packages } = packs;
+  const addressOf = async (pack) => URL.createObjectURL(new Blob([await pack], { type: "text/javascript" }));
+  const { loadPyodide: loadBare } = await import(await addressOf(loader));
+  const { default: createPyodideModule } = await import(await addressOf(glue));
   // Pyodide has no option for where its WebAssembly comes from.
   const usual = self.fetch;
   const headers = { "Content-Type": "application/wasm" };
   self.fetch = async (url, ...rest) =>
     String(url).endsWith("pyodide.asm.wasm") ? new Response(await wasm, { headers }) : usual(url, ...rest);
-  const stdLibURL = URL.createObjectURL(new Blob([await stdlib]));
+  const stdLibURL = await addressOf(stdlib);
   const pyodide = await loadBare({ indexURL: HERE.href, createPyodideModule, stdLibURL, lockFileContents: index.lock });
   self.fetch = usual;
-  [script, stdLibURL].forEach((address) => URL.revokeObjectURL(address));
+  URL.revokeObjectURL(stdLibURL);
   const extractDir = pyodide.runPython("import site; site.getsitepackages()[0]");
   for (const pack of Object.values(packages)) pyodide.unpackArchive(await pack, "zip", { extractDir });
   pyodide.pyimport("curvelab.site.kernel").prepare(JSON.stringify(index.later), downloadNow);

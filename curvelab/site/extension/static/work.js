@@ -35,7 +35,7 @@ export function keepSaved(context) {
 
 async function sitesCopy(name) {
   const lesson = name.replace(/_v\d+\.ipynb$/, ".ipynb");
-  const response = await fetch(new URL(`files/${encodeURIComponent(lesson)}`, ROOT), { cache: "no-cache" });
+  const response = await fetch(new URL(`files/${encodeURIComponent(lesson)}`, ROOT));
   if (!response.ok) throw new Error(`The course has no lesson called ${lesson}.`);
   return { stem: lesson.replace(/\.ipynb$/, ""), content: await response.json() };
 }
