@@ -91,6 +91,7 @@ def first_lesson(playwright, server, stock):
             for label in ("first visit", "second visit"):
                 page, figures = our_start(window, server, label, lessons.paths()[0])
                 rounds[-1] |= figures
+                page.wait_for_timeout(1000)  # for the lesson to be saved
                 page.close()
         rounds[-1]["ratio (at most 2)"] = (
             rounds[-1]["first visit, s"] / rounds[-1]["stock Pyodide, s"]

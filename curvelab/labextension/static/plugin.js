@@ -10,7 +10,18 @@ function addStyles() {
   document.head.append(link);
 }
 
+// JupyterLab redraws its toolbar each time the kernel turns busy or idle, which takes longer than a
+// frame. So while the learner works an explorer, widgets' messages do not count as being busy.
+function spareTheToolbar(PageConfig) {
+  const OPTION = "untracked_message_types";
+  const usual = PageConfig.getOption(OPTION);
+  const quiet = JSON.stringify([...JSON.parse(usual || "[]"), "comm_msg"]);
+  const choose = ({ target }) => PageConfig.setOption(OPTION, target.closest?.(".curvelab-explorer") ? quiet : usual);
+  for (const kind of ["mousedown", "touchstart", "keydown"]) addEventListener(kind, choose, true);
+}
+
 export async function makePlugin(load) {
+  const { PageConfig } = await load("@jupyterlab/coreutils");
   const { INotebookTracker } = await load("@jupyterlab/notebook");
   const Output = outputClass(await load("@lumino/widgets"));
 
@@ -31,6 +42,7 @@ export async function makePlugin(load) {
     activate(_, notebooks) {
       if (!notebooks) return;
       addStyles();
+      spareTheToolbar(PageConfig);
       notebooks.forEach(adopt);
       notebooks.widgetAdded.connect((_, panel) => adopt(panel));
     },
