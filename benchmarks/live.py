@@ -158,6 +158,6 @@ if __name__ == "__main__":
         else:
             home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             lab = stack.enter_context(browser.jupyterlab(chromium, home))
-        dragging(lab)
+        asked.names or dragging(lab)
         floor = noise_slider(lab, next(iter(WAYS))) if asked.site or asked.names else peers(lab)
         explorers(lab, asked.names or [make.__name__ for make in TITLES.values()], floor)

@@ -135,7 +135,7 @@ def load(name: str) -> pd.DataFrame:
     elif sys.platform == "emscripten":
         from curvelab.site import kernel
 
-        table = pd.read_csv(io.BytesIO(kernel.fetch(f"data/{entry.file}.pack", entry.file)))
+        table = pd.read_csv(io.BytesIO(kernel.fetch(f"data/{entry.file}.pack", "the data")))
     else:
         table = pd.read_csv(fetch(entry))
     if name == "appliances":

@@ -4,6 +4,7 @@ import gzip
 import importlib
 import io
 import json
+import math
 import site
 import sys
 import warnings
@@ -39,7 +40,8 @@ class Later:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if name not in self.packs:
             return None
-        content = fetch(f"python/{self.packs[name]['file']}", name)
+        file, megabytes = self.packs[name]["file"], math.ceil(self.packs[name]["size"] / 1e6)
+        content = fetch(f"python/{file}", f"{name} ({megabytes} MB)")
         zipfile.ZipFile(io.BytesIO(content)).extractall(site.getsitepackages()[0])
         importlib.invalidate_caches()
         return PathFinder.find_spec(name)
