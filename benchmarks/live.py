@@ -158,6 +158,7 @@ if __name__ == "__main__":
         else:
             home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             lab = stack.enter_context(browser.jupyterlab(chromium, home))
-        asked.names or dragging(lab)
+        if not asked.names:
+            dragging(lab)
         floor = noise_slider(lab, next(iter(WAYS))) if asked.site or asked.names else peers(lab)
         explorers(lab, asked.names or [make.__name__ for make in TITLES.values()], floor)

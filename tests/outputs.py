@@ -21,6 +21,8 @@ LOOSE = 2
 WIDTH = 600
 # Other font hinting moves text, and the axes laid out around it, by up to this many pixels.
 REACH = 3
+# Another release of matplotlib lays the axes out up to this many pixels away.
+OTHER_RELEASE = 8
 # Once blurred by a pixel, two drawings of an edge differ by fewer of a colour's 255 levels.
 SHADE = 40
 # As many pixels as a word or a legend's key may shift. A curve that has moved has far more.
@@ -42,9 +44,9 @@ def _value(number):
     return float(number.replace("−", "-").replace(",", ""))
 
 
-def _strays(pixels, other):
+def _strays(pixels, other, reach):
     """How many pixels have a colour that is nowhere near the same place in the other picture."""
-    window = (2 * REACH + 1, 2 * REACH + 1, 1)
+    window = (2 * reach + 1, 2 * reach + 1, 1)
     darker = pixels < ndimage.minimum_filter(other, window) - SHADE
     lighter = pixels > ndimage.maximum_filter(other, window) + SHADE
     return np.sum((darker | lighter).any(axis=2))
@@ -55,13 +57,13 @@ def _blurred(image, height):
     return ndimage.gaussian_filter(pixels, (1, 1, 0))
 
 
-def same_picture(saved, fresh):
+def same_picture(saved, fresh, reach=REACH):
     old, new = (Image.open(io.BytesIO(png)).convert("RGB") for png in (saved, fresh))
     height, new_height = (round(WIDTH * image.height / image.width) for image in (old, new))
-    if abs(height - new_height) > REACH:
+    if abs(height - new_height) > reach:
         return False
     old, new = _blurred(old, height), _blurred(new, height)
-    return _strays(old, new) + _strays(new, old) <= STRAY_PIXELS
+    return _strays(old, new, reach) + _strays(new, old, reach) <= STRAY_PIXELS
 
 
 def _contents(cell):
@@ -75,7 +77,7 @@ def _contents(cell):
     return shown
 
 
-def differences(saved, fresh):
+def differences(saved, fresh, reach=REACH):
     """How a saved cell's outputs differ from the same cell's in a fresh run."""
     old, new = _contents(saved), _contents(fresh)
     if [kind for kind, _ in old] != [kind for kind, _ in new]:
@@ -84,7 +86,7 @@ def differences(saved, fresh):
     found = []
     for (kind, before), (_, now) in zip(old, new):
         if kind == "image/png":
-            if not same_picture(base64.b64decode(before), base64.b64decode(now)):
+            if not same_picture(base64.b64decode(before), base64.b64decode(now), reach):
                 found.append(f"{saved.id} shows another picture")
         elif not same_text(before, now, loose):
             found.append(f"{saved.id} shows {now!r}, and not {before!r}")

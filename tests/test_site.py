@@ -119,7 +119,8 @@ def test_a_lesson_gives_the_same_results_and_accepts_its_solutions(window, serve
     for output in (o for cell in fresh.cells for o in cell.get("outputs", []) if "data" in o):
         output.data = at_rest(output.data)
     assert [cell.source for cell in fresh.cells] == [cell.source for cell in saved.cells]
-    assert [f for pair in zip(saved.cells, fresh.cells) for f in outputs.differences(*pair)] == []
+    pairs = zip(saved.cells, fresh.cells)
+    assert [f for pair in pairs for f in outputs.differences(*pair, outputs.OTHER_RELEASE)] == []
     assert ("energydata_complete" in packs(server)) == path.name.startswith("11")
     expect(page.locator(".jp-Dialog")).to_have_count(0)
 
@@ -276,6 +277,14 @@ def test_python_reads_and_writes_the_file_list_after_any_kind_of_load(window, se
             window.new_cdp_session(page).send("Page.reload", {"ignoreCache": ignore_cache})
         page.wait_for_selector(".curvelab-wake")
     expect(page.locator(".jp-DirListing-item", has_text="out.csv")).to_be_visible()
+
+
+def test_time_zones_and_pickles_work_as_they_do_elsewhere(window, server):
+    code = """import pickle, pandas as pd, curvelab as cl
+days = pd.date_range("2024-03-30", periods=3, tz="Europe/London")  # the second has 23 hours
+curve = pickle.loads(pickle.dumps(cl.interpolate([0, 1, 2, 3], [0, 1, 8, 27], "cubic")))
+print(f"{cl.fit(days, [0, 24, 47]).params['a']:.6g} {curve(4):.6g}")"""
+    assert run(opened(window, server.url), code) == "24 64\n"
 
 
 def workbench(window, url):

@@ -35,6 +35,30 @@ def do(bench, settings):
     return json.dumps(bench.readout, ensure_ascii=False) + bench.problem
 
 
+# As the site stores it: the sample was opened, then "t,v / 1,2 / 2,4 / 3,7 / 4,8" was uploaded.
+STORED = {
+    "format": 1,
+    "table": {"name": "run.csv", "is_text": False, "base64": "dCx2CjEsMgoyLDQKMyw3CjQsOAo="},
+    "answers": [],
+    "settings": {"x": "t", "y": "v", "Model": "line", "Kept": [], "Points left out": "3"},
+    "opened": "67a0e9435616beb9928d1bcd84d08c5009bcd30eadbfcdeaa329bfef9a5f25e8",
+}
+
+
+def test_work_that_the_site_stored_opens_and_is_stored_again(bench, monkeypatch):
+    sent = []
+    monkeypatch.setattr(bench.files, "send", lambda message: sent.append(message["keep"]))
+    bench.files._receive(None, {"kept": json.dumps(STORED)}, [])
+    said = do(bench, {})
+    assert "run.csv" in said and "3 of 4 rows" in said
+    assert sent == []  # opening it replaces nothing
+    assert bench.results[0].fit.params == approx({"a": 2, "b": 0})
+    do(bench, {"Points left out": "1"})
+    again = json.loads(sent[-1])
+    assert again.pop("settings").items() >= (STORED["settings"] | {"Points left out": "1"}).items()
+    assert again == {name: value for name, value in STORED.items() if name != "settings"}
+
+
 def nasty_file():
     rows = [
         (t, "" if t == 3 else f"{5 * np.exp(-t / 4) + 0.02 * np.sin(9 * t):.3f}", 0.05)

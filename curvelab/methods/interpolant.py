@@ -117,6 +117,13 @@ class Interpolant:
     def _vanishes(self, t: Array) -> Array:
         return np.abs(self._value(t)) <= self._rounding(t)
 
+    def __reduce__(self) -> Any:
+        """Pieces go by their coefficients, since scipy 1.18 cannot pickle its own."""
+        rest = self.nodes, self._predictors, self._name, self._dust
+        if self._whole:
+            return Interpolant, (self._form, self._value, *rest)
+        return _piecewise, (self._form.c, *rest)
+
     def __repr__(self) -> str:
         span = f"<{self._name}, from x = {self.nodes[0]:.12g} to {self.nodes[-1]:.12g}>"
         return " ".join([span, *self._predictors.notes()])
@@ -134,11 +141,17 @@ def interpolate(x: Any, y: Any, kind: str = "polynomial") -> Interpolant:
         form = Chebyshev.interpolate(value, len(t) - 1, domain=t[[0, -1]])
         form = form.trim(ROUNDING / 10 * np.abs(form.coef).max())
         return Interpolant(form, value, x, data.predictors, name)
-    from scipy.interpolate import CubicSpline, PPoly
+    from scipy.interpolate import CubicSpline
 
-    slopes = np.diff(y) / np.diff(t)
-    form = CubicSpline(t, y) if kind == "cubic" else PPoly(np.array([slopes, y[:-1]]), t)
-    return Interpolant(form, form, x, data.predictors, name)
+    c = CubicSpline(t, y).c if kind == "cubic" else np.array([np.diff(y) / np.diff(t), y[:-1]])
+    return _piecewise(c, x, data.predictors, name)
+
+
+def _piecewise(c: Array, x: Array, *rest: Any) -> Interpolant:
+    from scipy.interpolate import PPoly
+
+    form = PPoly(c, x - x[0])
+    return Interpolant(form, form, x, *rest)
 
 
 def _distinct_nodes(x: Array, y: Array) -> tuple[Array, Array]:

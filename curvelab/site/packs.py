@@ -21,7 +21,7 @@ from curvelab.site import wheels
 HERE = Path(__file__).parent
 # These load when they are first imported. Everything else is there when Python starts.
 LATER = """chardet fonttools joblib mpmath pandas python_calamine pytz scikit_learn scipy sympy
-threadpoolctl tqdm uncertainties"""
+threadpoolctl tqdm tzdata uncertainties"""
 UNUSED = re.compile(
     r"""/$ | /tests/data/ | /sample_data/ | ^[^/]+\.data/
     | ^(?!curvelab/).*\.(pyi|pyx|pxd|tp|a|c|h|cpp)$       # to build or check code against it

@@ -20,8 +20,9 @@ LOCK = "pyodide-lock.json"
 PROGRAM = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm"]
 RUNTIME = [*PROGRAM, "python_stdlib.zip"]
 FROM_PYODIDE = "ipython matplotlib micropip pandas scikit-learn scipy sympy tqdm typing-extensions"
-# Pyodide has none of these, or an older one than curvelab needs.
-FROM_PIP = "anywidget chardet comm ipywidgets lazy-loader psygnal python-calamine uncertainties"
+# Pyodide has none of these, or only an older one.
+FROM_PIP = """anywidget chardet comm ipywidgets lazy-loader psygnal python-calamine tzdata
+uncertainties"""
 PACKAGE = Path(__file__).parents[1]
 
 
