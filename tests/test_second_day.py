@@ -228,3 +228,16 @@ def test_the_demo_stops_with_its_kernel_or_its_server(chromium, tmp_path, ending
                 expect(page.locator(".curvelab-stopped")).to_contain_text("has stopped")
         expect(page.locator(".curvelab-stopped")).to_contain_text("has stopped")
         expect_no_drag(page)
+
+
+def test_waking_a_notebook_that_is_still_opening_asks_for_no_kernel(binder, saved):
+    with visit(binder) as page:
+        held = []  # JupyterLab reads which kernel the notebook wants once this is answered
+        page.route("**/checkpoints*", lambda route: held.append(route), times=1)
+        page.wait_for_selector(".jp-Launcher")
+        command(page, "docmanager:open", path=copy_of(saved, "opening.ipynb", trusted=False))
+        wake(page)
+        expect_live(page)
+        held[0].continue_()
+        page.wait_for_timeout(1000)
+        assert not page.locator(".jp-Dialog").count()

@@ -43,7 +43,10 @@ SETTINGS = {
         }
     },
     "settingsOverrides": {
-        "@jupyterlab/notebook-extension:tracker": {"kernelShutdown": True},
+        "@jupyterlab/notebook-extension:tracker": {
+            "kernelShutdown": True,
+            "autoStartDefaultKernel": True,
+        },
         "@jupyterlab/docmanager-extension:plugin": {"renameUntitledFileOnSave": False},
     },
 }

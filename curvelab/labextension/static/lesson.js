@@ -73,11 +73,12 @@ export class Lesson {
 
   async readyKernel() {
     const { context, content } = this.panel;
+    const name = context.model.defaultKernelName || undefined;
+    // JupyterLab may not have read the name yet, and would then ask the learner to choose.
+    this.session.kernelPreference = { ...this.session.kernelPreference, name };
     await this.session.initialize();
     await this.session.sessionManager.refreshRunning(); // the page is slow to hear of a culling
-    if (!this.kernel) {
-      await this.session.changeKernel({ name: context.model.defaultKernelName || undefined });
-    }
+    if (!this.kernel) await this.session.changeKernel({ name });
     await this.kernel.info;
     // ipywidgets gives up on a notebook that was opened with no kernel.
     if (content.rendermime.getFactory(WIDGET) === this.firstFactory) {
