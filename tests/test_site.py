@@ -138,6 +138,7 @@ def test_the_first_figure_needs_no_heavy_package_and_follows_the_mouse(window, s
     first_figure(page)
     assert not packs(server) & {"pandas", "scikit_learn", "scipy", "sympy"}
     assert sum(size for _, size in server.sent) <= 35e6
+    assert cells(page)[1]["execution_count"] == 1
     handle = page.locator(".curvelab-handle").last
     handle.hover()
     x, y = centre(handle)

@@ -47,7 +47,7 @@ def compile_all(node: str, folder: Path) -> None:
     command = [node, HERE / "compile.mjs", runtime, HERE / "bytecode.py", folder]
     shares = [[*command, *names[first::WORKERS]] for first in range(WORKERS)]
     with ThreadPoolExecutor(WORKERS) as pool:
-        list(pool.map(partial(wheels.run, "Node.js (version 20 or later is needed)"), shares))
+        list(pool.map(partial(wheels.run, "Node.js (version 18 or later is needed)"), shares))
 
 
 def write(archives: list[Path], lock: dict[str, Any], folder: Path) -> None:

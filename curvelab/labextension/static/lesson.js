@@ -54,7 +54,8 @@ export class Lesson {
   async askOnce() {
     if (this.asked || !this.outputs.size || this.kernel?.connectionStatus !== "connected") return;
     this.asked = true;
-    const request = { code: "", silent: true, stop_on_error: false, user_expressions: { SHOWN } };
+    const unseen = { silent: true, store_history: false, stop_on_error: false };
+    const request = { code: "", user_expressions: { SHOWN }, ...unseen };
     const reply = await this.kernel.requestExecute(request).done.catch(() => null);
     this.shownByCell = reply?.content.user_expressions?.SHOWN?.data?.["application/json"] ?? {};
     this.refresh();

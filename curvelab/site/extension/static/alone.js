@@ -1,19 +1,21 @@
 // The demo and the workbench, at lab/index.html?show=NAME: one output fills the window.
 import { ROOT } from "./work.js";
 
+const PRIVATE = "Your data stay in this browser, which keeps them until its site data are cleared.";
 const PAGES = new Map([
-  ["demo", { title: "The projector demo", code: "from curvelab.demo import Demo\nDemo()" }],
-  ["workbench", { title: "The workbench", code: "import curvelab as cl\ncl.explore.workbench()" }],
+  ["demo", { title: "The projector demo", note: "", code: "from curvelab.demo import Demo\nDemo()" }],
+  ["workbench", { title: "The workbench", note: PRIVATE, code: "import curvelab as cl\ncl.explore.workbench()" }],
 ]);
 
 export async function showAlone(app, load, shared) {
   const name = new URLSearchParams(location.search).get("show");
   if (!PAGES.has(name)) return;
-  const { title, code } = PAGES.get(name);
+  const { title, note, code } = PAGES.get(name);
   const page = Object.assign(document.createElement("div"), { className: "curvelab-alone" });
   page.dataset.name = name;
   const header = page.appendChild(document.createElement("header"));
   header.append(Object.assign(document.createElement("h1"), { textContent: title }));
+  header.append(Object.assign(document.createElement("p"), { textContent: note }));
   header.append(Object.assign(document.createElement("a"), { textContent: "Course map", href: ROOT }));
   document.body.append(page);
 

@@ -3,6 +3,7 @@ export const ROOT = new URL("../../../", import.meta.url);
 const STAMP = "curvelab_edition"; // as in course/lessons.py
 const PAUSE = 250; // ms from a change to its saving
 
+let persistence;
 const unsaved = new Set();
 addEventListener("beforeunload", (event) => unsaved.size && event.preventDefault());
 
@@ -10,6 +11,7 @@ addEventListener("beforeunload", (event) => unsaved.size && event.preventDefault
 function saver(save) {
   let changed = false;
   return async function onChange() {
+    persistence ??= navigator.storage?.persist?.(); // or a browser that is short of room may clear it
     changed = true;
     if (unsaved.has(save)) return;
     unsaved.add(save);
