@@ -22,7 +22,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.13"
+          python-version: "3.11"
       - uses: actions/setup-node@v5
         with:
           node-version: "22"

@@ -38,12 +38,17 @@
     }
   }
 
+  // A browser may hold on to a page that was left, for its Back button. That would keep each Python's
+  // memory, and bring back a lesson older than the saved one. So the workers end, and it loads anew.
+  addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+
   class Heard extends Worker {
     loaded = new Set();
 
     constructor(...given) {
       super(...given);
       this.addEventListener("message", ({ data }) => data?.curvelab && hear(this, data.curvelab));
+      addEventListener("pagehide", () => this.terminate());
     }
 
     terminate() {
