@@ -84,9 +84,10 @@ def write_answer(page, words="answer = 7"):
     page.wait_for_timeout(1000)
 
 
-def upload(scope, name, content):
-    file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-    scope.locator("input[type=file]").set_input_files(file)
+def upload(page, button, name, content):
+    with page.expect_file_chooser() as asked:
+        page.get_by_role("button", name=button).click()
+    asked.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": content})
 
 
 def paragraph(page, words):
@@ -242,6 +243,71 @@ def test_a_second_tab_does_not_overwrite_the_first(window, server):
     expect(answer_box(opened(window, server.url))).to_have_text("answer = 7")
 
 
+def test_an_open_lesson_follows_an_upload_or_another_tab(window, server, tmp_path):
+    first, second = opened(window, server.url), opened(window, server.url)
+    first.bring_to_front()
+    write_answer(first)
+    with first.expect_download() as download:
+        first.get_by_role("button", name="Download", exact=True).click()
+    second.bring_to_front()
+    second.evaluate("dispatchEvent(new Event('focus'))")  # under test, a page never loses it
+    second.wait_for_timeout(2000)
+    expect(answer_box(second)).to_have_text("answer = 7")
+
+    elsewhere = download.value.path().read_bytes().replace(b"answer = 7", b"answer = 70")
+    upload(second, "Upload Files", download.value.suggested_filename, elsewhere)
+    second.locator(".jp-Dialog").get_by_role("button", name="Overwrite").click()
+    second.wait_for_timeout(2000)
+    expect(answer_box(second)).to_have_text("answer = 70")
+    write_answer(second, "answer = 700")
+    expect(second.locator(".jp-Dialog")).to_have_count(0)
+    expect(answer_box(opened(window, server.url))).to_have_text("answer = 700")
+
+
+def test_leaving_a_lesson_saves_it_and_back_goes_back(window, server):
+    page = window.new_page()
+    page.goto(server.url)
+    page.get_by_role("link", name="Start here").click()
+    wait_for_kernel(page)
+    answer_box(page).click(click_count=3)
+    page.keyboard.type("answer = 7\n")
+    page.get_by_role("link", name="Course map").dispatch_event("click")
+    expect(page).to_have_url(server.url)
+    page.go_back()
+    wait_for_kernel(page)
+    expect(answer_box(page)).to_have_text("answer = 7")
+    page.go_back()
+    expect(page).to_have_url(server.url)
+
+
+def test_cells_that_are_run_at_once_wait_for_python(window, server):
+    page = visit(window, server.url, "")
+    page.wait_for_selector(".jp-Launcher")
+    page.evaluate("""() => {
+        const { sessions } = jupyterapp.serviceManager;
+        const start = sessions.startNew.bind(sessions);
+        const later = new Promise((resume) => (window.resume = resume));
+        sessions.startNew = (...given) => later.then(() => start(...given));
+    }""")
+    browser.command(page, "docmanager:open", path=lessons.paths()[0].name)
+    paragraph(page, "You have some measurements").click()
+    for _ in range(4):
+        page.keyboard.press("Shift+Enter", delay=300)
+    page.evaluate("resume()")
+    expect(page.locator(".curvelab-output[data-state=live]")).to_have_count(2)
+
+
+def test_the_stop_button_offers_a_way_out_of_an_endless_loop(window, server):
+    page = opened(window, server.url)
+    write_answer(page, "while True: pass")
+    wait_for_kernel(page)
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_text("| Busy")).to_be_visible()
+    page.locator("[data-command='notebook:interrupt-kernel']").click()
+    page.get_by_role("button", name="Restart Python").click()
+    assert run(page, "print(6 * 7)") == "42\n"
+
+
 def test_a_restart_stops_a_figure_and_it_wakes_again(window, server):
     page = visit(window, server.url, FIRST)
     first_figure(page)
@@ -270,7 +336,7 @@ def run(page, code):
 
 def test_python_reads_and_writes_the_file_list_after_any_kind_of_load(window, server):
     page = opened(window, server.url)
-    upload(page.locator(".jp-FileBrowser"), "mine.csv", "t,µ\n1,2\n2,5\n".encode())
+    upload(page, "Upload Files", "mine.csv", "t,µ\n1,2\n2,5\n".encode())
     code = "import curvelab as cl\ntable = cl.read_table('mine.csv')\ntable.to_csv('out.csv')\n"
     for ignore_cache in (False, True, False):
         assert run(page, code + "print(table['µ'].sum())") == "7.0\n"
@@ -298,7 +364,7 @@ def test_the_workbench_takes_a_file_keeps_it_and_hands_back_code(window, server,
     (tmp_path / "run.xlsx").write_bytes(workbook(Monday=RUN, Tuesday=RUN))
     page = workbench(window, server.url)
     assert not page.locator("#main").is_visible()
-    upload(page.locator(".curvelab-explorer"), "run.xlsx", (tmp_path / "run.xlsx").read_bytes())
+    upload(page, "Upload a file", "run.xlsx", (tmp_path / "run.xlsx").read_bytes())
     page.get_by_role("button", name="Tuesday").click()
     expect(readout(page)).to_contain_text("6 of 6 rows used")
     tab(page, "Fit")
@@ -336,7 +402,7 @@ def test_a_slow_search_shows_progress_and_ends(window, server):
     y = np.cos(60 * x) + 0.8 * np.cos(66 * x) + np.random.default_rng(0).normal(0, 0.02, len(x))
     page = workbench(window, server.url)
     rows = "\n".join(f"{a:.6f},{b:.6f}" for a, b in zip(x, y))
-    upload(page.locator(".curvelab-explorer"), "beats.csv", f"t,v\n{rows}".encode())
+    upload(page, "Upload a file", "beats.csv", f"t,v\n{rows}".encode())
     expect(readout(page)).to_contain_text("4,000")
     tab(page, "Fit")
     enter(page, "Or type a formula", "A*cos(u*x + p) + B*cos(w*x + q)")

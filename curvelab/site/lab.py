@@ -31,7 +31,10 @@ SETTINGS = {
     "appName": "curvelab",
     "exposeAppInBrowser": True,
     "faviconUrl": "./icon.svg",
-    "disabledExtensions": ["@jupyterlab/terminal-extension"],
+    "disabledExtensions": [
+        "@jupyterlab/notebook-extension:cell-executor",  # extension/ has its own
+        "@jupyterlab/terminal-extension",
+    ],
     # A link opens its own lesson. Reopening the last visit's too would start a Python for each.
     "enableMemoryStorage": True,
     "workspacesStorageDrivers": ["memoryStorageDriver"],

@@ -55,7 +55,8 @@ def _read(source: Source) -> str | bytes:
         raise InputError('The file is not in the encoding it was opened in. Use "rb".') from error
     except (OSError, ValueError) as error:
         raise InputError(
-            f"Cannot read the file ({error}). Give the path of a file on this computer, "
-            "an open file, or pasted text of two lines or more."
+            f"Cannot read the file ({error}). Give a file's path, an open file, or pasted text of "
+            "two lines or more. On Binder or the course's site, first drag the file into "
+            "Jupyter's file list."
         ) from error
     raise InputError(f"Give a path, an open file or pasted text, not a {type(source).__name__}.")

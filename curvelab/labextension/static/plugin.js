@@ -20,7 +20,7 @@ function spareTheToolbar(PageConfig) {
   for (const kind of ["mousedown", "touchstart", "keydown"]) addEventListener(kind, choose, true);
 }
 
-export async function makePlugin(load) {
+export async function makePlugins(load) {
   const { PageConfig } = await load("@jupyterlab/coreutils");
   const { INotebookTracker } = await load("@jupyterlab/notebook");
   const Output = outputClass(await load("@lumino/widgets"));
@@ -34,7 +34,7 @@ export async function makePlugin(load) {
     registry.preferredMimeType = (data, safe) => (isOurs(data) ? MARK : usual(data, safe));
   }
 
-  return {
+  const plugin = {
     id: "curvelab:outputs",
     description: "Shows curvelab's explorers as pictures while they are not running.",
     autoStart: true,
@@ -47,4 +47,5 @@ export async function makePlugin(load) {
       notebooks.widgetAdded.connect((_, panel) => adopt(panel));
     },
   };
+  return [plugin];
 }

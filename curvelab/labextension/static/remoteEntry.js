@@ -14,9 +14,9 @@
   async function get() {
     // Voilà loads every extension too, but has no notebook for this one to look after.
     if (!shared["@jupyterlab/notebook"]) return () => [];
-    const { makePlugin } = await import(new URL("plugin.js", here));
-    const plugin = await makePlugin(load);
-    return () => [plugin];
+    const { makePlugins } = await import(new URL("plugin.js", here));
+    const plugins = await makePlugins(load);
+    return () => plugins;
   }
 
   window._JUPYTERLAB ??= {};

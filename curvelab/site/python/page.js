@@ -11,6 +11,9 @@
   const usual = window.fetch;
   window.fetch = (address, options) => usual(address, { cache: "no-cache", ...options });
 
+  // JupyterLab adds entries to the history as it opens, and Back would never get past them.
+  history.pushState = history.replaceState;
+
   const waits = new Map();
   const fetched = new Map();
 

@@ -1,5 +1,5 @@
 // The demo and the workbench, at lab/index.html?show=NAME: one output fills the window.
-import { ROOT } from "./work.js";
+import { linkToMap } from "./buttons.js";
 
 const PRIVATE = "Your data stay in this browser, which keeps them until its site data are cleared.";
 const PAGES = new Map([
@@ -16,7 +16,7 @@ export async function showAlone(app, load, shared) {
   const header = page.appendChild(document.createElement("header"));
   header.append(Object.assign(document.createElement("h1"), { textContent: title }));
   header.append(Object.assign(document.createElement("p"), { textContent: note }));
-  header.append(Object.assign(document.createElement("a"), { textContent: "Course map", href: ROOT }));
+  header.append(linkToMap());
   document.body.append(page);
 
   await app.started;

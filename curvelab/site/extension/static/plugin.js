@@ -1,41 +1,40 @@
 // What the site adds to JupyterLite.
 import { showAlone } from "./alone.js";
-import { addButtons, keepSaved, workbenchKeeper } from "./work.js";
+import { addButtons } from "./buttons.js";
+import { explainStop, importAhead, patientExecutor } from "./running.js";
+import { keepSaved, workbenchKeeper } from "./saving.js";
 
+const NARROW = 1000; // px, below which the file list would crowd the figures
 const adopted = new WeakSet();
 
-async function adopt(context) {
+async function adopt(context, contents) {
   if (!context || adopted.has(context)) return;
   adopted.add(context);
   await context.ready;
-  keepSaved(context);
+  keepSaved(context, contents);
   context.sessionContext.kernelChanged.connect(() => importAhead(context));
   importAhead(context);
 }
 
-// While the learner reads, Python can load the packages that the first cell will import.
-function importAhead({ model, sessionContext }) {
-  const first = [...(model.cells ?? [])].find((cell) => cell.type === "code");
-  const found = first?.sharedModel.source.matchAll(/^(?:import|from) (\w+)/gm) ?? [];
-  const names = Array.from(found, (match) => match[1]);
-  if (names.length) sessionContext.session?.kernel?.createComm("curvelab-import").open({ names });
-}
-
-export async function makePlugin(load) {
+export async function makePlugins(load) {
   const { IDocumentManager, IDocumentWidgetOpener } = await load("@jupyterlab/docmanager");
   const { IRenderMimeRegistry } = await load("@jupyterlab/rendermime");
   const { Widget } = await load("@lumino/widgets");
 
-  return {
+  const main = {
     id: "curvelab-site:plugin",
     description: "Keeps a learner's work, and shows the demo and the workbench alone.",
     autoStart: true,
     requires: [IDocumentManager, IDocumentWidgetOpener, IRenderMimeRegistry],
     activate(app, documents, opener, rendermime) {
-      opener.opened.connect((_, widget) => adopt(documents.contextForWidget(widget)));
-      globalThis.curvelabKeeper = workbenchKeeper(app.serviceManager.contents);
+      const { contents } = app.serviceManager;
+      opener.opened.connect((_, widget) => adopt(documents.contextForWidget(widget), contents));
+      globalThis.curvelabKeeper = workbenchKeeper(contents);
       addButtons(app, Widget);
+      explainStop(app);
       showAlone(app, load, rendermime);
+      if (innerWidth < NARROW) app.restored.then(() => app.shell.collapseLeft());
     },
   };
+  return [main, patientExecutor(await load("@jupyterlab/notebook"))];
 }

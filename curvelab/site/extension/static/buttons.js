@@ -1,38 +1,17 @@
-// A learner's notebooks: saved as they change, downloaded, and copied afresh.
+// The top bar: download a notebook, get a fresh copy of it, or go back to the map.
+import { allSaved } from "./saving.js";
+
 export const ROOT = new URL("../../../", import.meta.url);
 const STAMP = "curvelab_edition"; // as in course/lessons.py
-const PAUSE = 250; // ms from a change to its saving
 
-let persistence;
-const unsaved = new Set();
-addEventListener("beforeunload", (event) => unsaved.size && event.preventDefault());
-
-// A function to call on each change. It saves soon after, and never twice at once.
-function saver(save) {
-  let changed = false;
-  return async function onChange() {
-    persistence ??= navigator.storage?.persist?.(); // or a browser that is short of room may clear it
-    changed = true;
-    if (unsaved.has(save)) return;
-    unsaved.add(save);
-    try {
-      while (changed) {
-        await new Promise((resume) => setTimeout(resume, PAUSE));
-        changed = false;
-        await save();
-      }
-    } finally {
-      unsaved.delete(save);
-    }
-  };
-}
-
-// JupyterLab's own saving comes every two minutes, and a closed browser would lose those.
-export function keepSaved(context) {
-  // JupyterLab explains a failure, such as another tab's newer copy. Then wait for a save by hand.
-  let failed = false;
-  context.saveState.connect((_, state) => (failed = state === "failed"));
-  context.model.contentChanged.connect(saver(() => failed || context.isDisposed || context.save().catch(() => {})));
+export function linkToMap() {
+  async function onclick(event) {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    await allSaved();
+    location.assign(ROOT);
+  }
+  return Object.assign(document.createElement("a"), { textContent: "Course map", href: ROOT, onclick });
 }
 
 async function sitesCopy(name) {
@@ -73,7 +52,7 @@ export function addButtons(app, Widget) {
     title: "Your work is saved in this browser only. Download it to keep it safe, or to hand it in.",
     onclick: () => app.commands.execute("docmanager:download"),
   });
-  add("a", { textContent: "Course map", href: ROOT });
+  bar.node.append(linkToMap());
 
   async function refresh() {
     const context = current();
@@ -91,15 +70,4 @@ export function addButtons(app, Widget) {
   app.shell.currentChanged.connect(refresh);
   [fresh.disabled, download.disabled] = [true, true];
   app.shell.add(bar, "top", { rank: 1000 });
-}
-
-// Each workbench's table and settings, in a file named after its cell. See workbench/keeping.py.
-export function workbenchKeeper(contents) {
-  return async (cell) => {
-    const path = `workbench-${cell.replace(/[^\w-]/g, "")}.json`;
-    const file = await contents.get(path, { content: true, format: "json" }).catch(() => null);
-    const kept = file?.content ?? {};
-    const changed = saver(() => contents.save(path, { type: "file", format: "json", content: kept }));
-    return { kept, keep: (fields) => (Object.assign(kept, fields), changed()) };
-  };
 }
