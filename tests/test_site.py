@@ -337,11 +337,14 @@ def run(page, code):
 def test_python_reads_and_writes_the_file_list_after_any_kind_of_load(window, server):
     page = opened(window, server.url)
     upload(page, "Upload Files", "mine.csv", "t,µ\n1,2\n2,5\n".encode())
+    expect(page).to_have_url(re.compile("mine.csv"))  # JupyterLab shows what was uploaded
+    page.locator(".lm-TabBar-tab", has_text="00_start_here").click()
     code = "import curvelab as cl\ntable = cl.read_table('mine.csv')\ntable.to_csv('out.csv')\n"
     for ignore_cache in (False, True, False):
         assert run(page, code + "print(table['µ'].sum())") == "7.0\n"
-        with page.expect_event("load"):
-            window.new_cdp_session(page).send("Page.reload", {"ignoreCache": ignore_cache})
+        page.evaluate("window.old = true")
+        window.new_cdp_session(page).send("Page.reload", {"ignoreCache": ignore_cache})
+        page.wait_for_function("!window.old && navigator.serviceWorker.controller")
         page.wait_for_selector(".curvelab-wake")
     expect(page.locator(".jp-DirListing-item", has_text="out.csv")).to_be_visible()
 

@@ -3,6 +3,7 @@
 (() => {
   const HERE = new URL(document.currentScript.src);
   const PAUSE = 5000; // ms left to a lesson's first figure before other packages are fetched
+  const RELOADED = "curvelab-reloaded";
   const line = Object.assign(document.createElement("div"), { className: "curvelab-waiting" });
   line.setAttribute("role", "status");
   addEventListener("DOMContentLoaded", () => document.body.append(line));
@@ -61,13 +62,34 @@
     }
   }
 
+  // Python reaches the learner's files through JupyterLite's service worker, and only if that was in
+  // charge before Python's own worker began. So on a first visit, wait for it.
+  async function takeCharge({ serviceWorker } = navigator) {
+    if (!serviceWorker) return;
+    serviceWorker.getRegistrations = async () => []; // JupyterLite would dismiss all that the host has
+    if (serviceWorker.controller) return sessionStorage.removeItem(RELOADED);
+    const changed = new Promise((resume) => serviceWorker.addEventListener("controllerchange", resume));
+    const address = new URL("../service-worker.js?enableCache=false", HERE).href; // as JupyterLite has it
+    const earlier = await serviceWorker.getRegistration();
+    // A forced reload shuts it out of the page, and only an ordinary one lets it back.
+    if (earlier?.active?.scriptURL === address && !sessionStorage.getItem(RELOADED)) {
+      sessionStorage.setItem(RELOADED, "yes");
+      location.reload();
+    } else await serviceWorker.register(address);
+    await changed;
+  }
+
   // The kernel has no way to be given a worker, so its first request for one gets this. It uses
   // another kind of worker on a server that sends the headers for isolation.
-  let early = crossOriginIsolated ? null : new Heard(new URL(`worker.js${HERE.search}`, HERE), { type: "module" });
+  let early = null;
+  let wanted = !crossOriginIsolated;
+  takeCharge().catch(console.warn).then(() => {
+    if (wanted) early = new Heard(new URL(`worker.js${HERE.search}`, HERE), { type: "module" });
+  });
   window.Worker = function (address, options) {
-    if (!early || !String(address).includes("comlink.worker")) return new Heard(address, options);
-    const worker = early;
-    early = null;
+    if (!String(address).includes("comlink.worker")) return new Heard(address, options);
+    const worker = early ?? new Heard(address, options);
+    [early, wanted] = [null, false];
     return worker;
   };
 })();

@@ -19,14 +19,17 @@ async function adopt(context, contents) {
 export async function makePlugins(load) {
   const { IDocumentManager, IDocumentWidgetOpener } = await load("@jupyterlab/docmanager");
   const { IRenderMimeRegistry } = await load("@jupyterlab/rendermime");
+  const { IServiceWorkerManager } = await load("@jupyterlite/apputils");
   const { Widget } = await load("@lumino/widgets");
 
   const main = {
     id: "curvelab-site:plugin",
     description: "Keeps a learner's work, and shows the demo and the workbench alone.",
     autoStart: true,
-    requires: [IDocumentManager, IDocumentWidgetOpener, IRenderMimeRegistry],
-    activate(app, documents, opener, rendermime) {
+    requires: [IDocumentManager, IDocumentWidgetOpener, IRenderMimeRegistry, IServiceWorkerManager],
+    activate(app, documents, opener, rendermime, serviceWorker) {
+      // A kernel asks this before it uses the file list. JupyterLite's own answer may be early or late.
+      Object.defineProperty(serviceWorker, "enabled", { get: () => Boolean(navigator.serviceWorker?.controller) });
       const { contents } = app.serviceManager;
       opener.opened.connect((_, widget) => adopt(documents.contextForWidget(widget), contents));
       globalThis.curvelabKeeper = workbenchKeeper(contents);
