@@ -54,8 +54,11 @@ FigureManager(canvas, 1)
 slider.observe(lambda change: (update(change.new), canvas.draw_idle()), "value")
 w.VBox([slider, canvas]).add_class("watched")
 """
+# As in an explorer, whose messages do not make JupyterLab redraw its toolbar.
+STILL = FLOOR.rstrip() + '.add_class("curvelab-explorer")'
 WAYS = {
     "slider to label (floor)": ([FLOOR], ".watched", "text"),
+    "the same, busy light still": ([STILL], ".watched", "text"),
     "curvelab": ([EXPLORER, "ex"], FIGURE, "data-frame"),
     "interact, inline": ([EXPLORER, SAME_FIGURE, INTERACT], ".watched", "img"),
     "ipympl": ([EXPLORER, SAME_FIGURE, IPYMPL], ".watched", "canvas"),
@@ -71,13 +74,14 @@ def noise_slider(lab, way):
     with lab.open(lab.write(*cells)) as page:
         page.wait_for_selector(selector)
         page.wait_for_timeout(SETTLE)
-        times = key_times(page, slider(page, "Noise"), selector, change, there_and_back(), 150)
+        pause = 150 if change in ("img", "canvas") else 60  # the peers need longer to finish
+        times = key_times(page, slider(page, "Noise"), selector, change, there_and_back(), pause)
     print("{:26} median {:6.1f} ms, 90th percentile {:6.1f}".format(way, *summary(times)))
     return summary(times)[0]
 
 
 def peers(lab):
-    floor, ours, interact, ipympl = (noise_slider(lab, way) for way in WAYS)
+    floor, _, ours, interact, ipympl = (noise_slider(lab, way) for way in WAYS)
     print(f"{interact / ours:.1f}× faster than interact (target 4), ", end="")
     print(f"{ipympl / ours:.1f}× than ipympl (3); {ours / floor:.2f}× the floor (at most 2)\n")
     return floor
@@ -160,5 +164,8 @@ if __name__ == "__main__":
             lab = stack.enter_context(browser.jupyterlab(chromium, home))
         if not asked.names:
             dragging(lab)
-        floor = noise_slider(lab, next(iter(WAYS))) if asked.site or asked.names else peers(lab)
+        if asked.site or asked.names:
+            floor, _ = (noise_slider(lab, way) for way in list(WAYS)[:2])
+        else:
+            floor = peers(lab)
         explorers(lab, asked.names or [make.__name__ for make in TITLES.values()], floor)

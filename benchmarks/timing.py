@@ -6,8 +6,10 @@ import statistics
 WATCH = """([selector, attribute]) => {
     const root = document.querySelector(selector);
     window.watcher?.disconnect();
-    window.pressed ??= () => window.since = performance.now();
-    addEventListener('keydown', pressed, true);
+    window.pressed ??= ({type, key}) => {  // a tick box acts when Space is let go
+        if (type == (key == ' ' ? 'keyup' : 'keydown')) window.since = performance.now();
+    };
+    for (const type of ['keydown', 'keyup']) addEventListener(type, pressed, true);
     window.times = [];
     window.done = () => {
         if (window.since) times.push(performance.now() - since);

@@ -77,12 +77,12 @@ class Selection:
 
     @property
     def is_dated(self) -> bool:
-        return self.reading.table[self.x].dtype.kind == "M"
+        return self.reading.series[self.x].dtype.kind == "M"
 
     @cached_property
     def coordinates(self) -> tuple[Array, Array, Array, Array]:
         """Each row's x, y, error in y and error in x, as they are drawn."""
-        table = self.reading.table
+        table = self.reading.series
         x, y = table[self.x], table[self.y].to_numpy(float)
         across = (
             dates.date2num(x.to_numpy("datetime64[us]")) if self.is_dated else x.to_numpy(float)
@@ -180,7 +180,7 @@ class Selection:
         """The quick way, where it gives the fit that the exported code would."""
         x, y, sigma, sigma_x = (values[self.used] for values in self.coordinates)
         if self.is_dated:
-            x = self.reading.table[self.x].to_numpy()[self.used]
+            x = self.reading.series[self.x].to_numpy()[self.used]
             if x.min() != last.data.predictors.origins["x"]:  # days count from the first used
                 return None
         with suppress(InputError):

@@ -202,10 +202,13 @@ class Workbench(Explorer):
 
     # Drawing
 
+    def _redraw(self) -> None:
+        super()._redraw()
+        if self._keeper:  # after the frame, which should not wait for it
+            self._keeper.keep(self.desk.current)
+
     def _refresh(self) -> Readout:
         self.desk.current = self._work()
-        if self._keeper:
-            self._keeper.keep(self.desk.current)
         self.results, self._selection = [], None
         try:
             self._selection = selection = self._select()

@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -55,6 +56,11 @@ class Reading:
     def doubts(self) -> dict[str | None, Asked]:
         """The open questions, by column. One about the whole table is under None."""
         return {each.column: each for each in self.asked if each.chosen is None}
+
+    @cached_property
+    def series(self) -> dict[Any, pd.Series]:
+        """The table's columns. pandas is slow to hand one out, and each frame asks."""
+        return dict(self.table.items())
 
     def columns(self, dates: bool) -> list[str]:
         """The columns that can be fitted, or may be once a question is answered."""
