@@ -41,7 +41,7 @@ def build(folder: Path) -> Iterator[str]:
             yield "Compiling them, which takes about half a minute"
             packs.compile_all(node, archives)
         else:
-            yield "Not compiling them, for want of Node.js. Lessons will take twice as long to start"
+            yield "Not compiling them, for want of Node.js. Lessons will start half as fast"
         yield "Packing them"
         packs.write(slim, lock, site / "python")
 

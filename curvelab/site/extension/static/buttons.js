@@ -1,7 +1,7 @@
 // The top bar: download a notebook, get a fresh copy of it, or go back to the map.
 import { allSaved } from "./saving.js";
 
-export const ROOT = new URL("../../../", import.meta.url);
+const ROOT = new URL("../../../", import.meta.url);
 const STAMP = "curvelab_edition"; // as in course/lessons.py
 
 export function linkToMap() {
