@@ -299,10 +299,9 @@ def test_cells_that_are_run_at_once_wait_for_python(window, server):
 
 def test_the_stop_button_offers_a_way_out_of_an_endless_loop(window, server):
     page = opened(window, server.url)
-    write_answer(page, "while True: pass")
-    wait_for_kernel(page)
+    write_answer(page, "print('round' + 'about')\nall(iter(lambda: 1, 0))")
     page.keyboard.press("Control+Enter")
-    expect(page.get_by_text("| Busy")).to_be_visible()
+    expect(page.get_by_text("roundabout")).to_be_visible()
     page.locator("[data-command='notebook:interrupt-kernel']").click()
     page.get_by_role("button", name="Restart Python").click()
     assert run(page, "print(6 * 7)") == "42\n"
