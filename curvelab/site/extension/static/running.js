@@ -24,11 +24,15 @@ export function importAhead({ model, sessionContext }) {
 }
 
 export function explainStop({ commands, shell }) {
+  const commandId = "curvelab-site:restart";
+  let session;
+  commands.addCommand(commandId, { execute: () => session.restartKernel() });
   commands.commandExecuted.connect((_, { id }) => {
-    const session = shell.currentWidget?.sessionContext;
-    if (id !== "notebook:interrupt-kernel" || session?.kernelDisplayStatus !== "busy") return;
+    if (id !== "notebook:interrupt-kernel") return;
+    session = shell.currentWidget?.sessionContext;
+    if (session?.kernelDisplayStatus !== "busy") return;
     const message = "Here, only a restart can stop a running cell. What you have typed will stay.";
-    const actions = [{ label: "Restart Python", callback: () => session.restartKernel() }];
+    const actions = [{ label: "Restart Python", commandId }];
     commands.execute("apputils:notify", { message, type: "warning", options: { autoClose: 20000, actions } });
   });
 }
