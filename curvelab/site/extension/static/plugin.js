@@ -7,13 +7,14 @@ import { keepSaved, workbenchKeeper } from "./saving.js";
 const NARROW = 1000; // px, below which the file list would crowd the figures
 const adopted = new WeakSet();
 
-async function adopt(context, contents) {
+async function adopt(context, app) {
   if (!context || adopted.has(context)) return;
   adopted.add(context);
   await context.ready;
-  keepSaved(context, contents);
+  keepSaved(context, app.serviceManager.contents);
   context.sessionContext.kernelChanged.connect(() => importAhead(context));
   importAhead(context);
+  if (innerWidth < NARROW) app.restored.then(() => app.shell.collapseLeft());
 }
 
 export async function makePlugins(load) {
@@ -30,13 +31,11 @@ export async function makePlugins(load) {
     activate(app, documents, opener, rendermime, serviceWorker) {
       // A kernel asks this before it uses the file list. JupyterLite's own answer may be early or late.
       Object.defineProperty(serviceWorker, "enabled", { get: () => Boolean(navigator.serviceWorker?.controller) });
-      const { contents } = app.serviceManager;
-      opener.opened.connect((_, widget) => adopt(documents.contextForWidget(widget), contents));
-      globalThis.curvelabKeeper = workbenchKeeper(contents);
+      opener.opened.connect((_, widget) => adopt(documents.contextForWidget(widget), app));
+      globalThis.curvelabKeeper = workbenchKeeper(app.serviceManager.contents);
       addButtons(app, Widget);
       explainStop(app);
       showAlone(app, load, rendermime);
-      if (innerWidth < NARROW) app.restored.then(() => app.shell.collapseLeft());
     },
   };
   return [main, patientExecutor(await load("@jupyterlab/notebook"))];
