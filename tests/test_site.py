@@ -135,18 +135,25 @@ def test_a_lesson_gives_the_same_results_and_accepts_its_solutions(window, serve
 
 
 def test_the_first_figure_needs_no_heavy_package_and_follows_the_mouse(window, server):
+    server.withheld += ["pandas-", "scikit_learn-", "scipy-", "sympy-", "mpmath-"]
     page = visit(window, server.url, FIRST)
     first_figure(page)
-    assert not packs(server) & {"pandas", "scikit_learn", "scipy", "sympy"}
     assert sum(size for _, size in server.sent) <= 35e6
     assert cells(page)[1]["execution_count"] == 1
-    handle = page.locator(".curvelab-handle").last
-    handle.hover()
-    x, y = centre(handle)
+    x, y = last_point(page)
     page.mouse.down()
     page.mouse.move(x, y + 200, steps=5)
     page.mouse.up()
     expect_the_line_through_the_points(page)
+
+
+def last_point(page):
+    """Put the mouse on it, once waking has finished and scrolled the page."""
+    wait_for_kernel(page)
+    page.wait_for_timeout(1500)
+    handle = page.locator(".curvelab-handle").last
+    handle.hover()
+    return centre(handle)
 
 
 def expect_the_line_through_the_points(page):
@@ -160,13 +167,11 @@ def test_a_finger_drags_a_point_on_a_tablet(chromium, server):
     with chromium.new_context(**TABLET) as tablet:
         page = visit(tablet, server.url, FIRST)
         first_figure(page)
-        handle = page.locator(".curvelab-handle").last
-        handle.hover()
-        x, y = centre(handle)
+        x, y = last_point(page)
         browser.touch(page, x, y, y + 40, y + 120)
         expect_the_line_through_the_points(page)
         expect(page.get_by_role("link", name="Course map")).to_be_in_viewport(ratio=1)
-        assert not page.locator(".jp-FileBrowser").is_visible()
+        expect(page.locator(".jp-FileBrowser")).to_be_hidden()
 
 
 def test_a_lesson_can_be_read_without_python_and_the_page_says_why(chromium, server):
