@@ -171,7 +171,6 @@ def test_a_finger_drags_a_point_on_a_tablet(chromium, server):
         browser.touch(page, x, y, y + 40, y + 120)
         expect_the_line_through_the_points(page)
         expect(page.get_by_role("link", name="Course map")).to_be_in_viewport(ratio=1)
-        expect(page.locator(".jp-FileBrowser")).to_be_hidden()
 
 
 def test_a_lesson_can_be_read_without_python_and_the_page_says_why(chromium, server):

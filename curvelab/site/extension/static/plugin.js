@@ -4,7 +4,6 @@ import { addButtons } from "./buttons.js";
 import { explainStop, importAhead, patientExecutor } from "./running.js";
 import { keepSaved, workbenchKeeper } from "./saving.js";
 
-const NARROW = 1000; // px, below which the file list would crowd the figures
 const adopted = new WeakSet();
 
 async function adopt(context, app) {
@@ -14,7 +13,6 @@ async function adopt(context, app) {
   keepSaved(context, app.serviceManager.contents);
   context.sessionContext.kernelChanged.connect(() => importAhead(context));
   importAhead(context);
-  if (innerWidth < NARROW) app.restored.then(() => app.shell.collapseLeft());
 }
 
 export async function makePlugins(load) {
