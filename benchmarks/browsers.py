@@ -17,7 +17,7 @@ from selenium.common import JavascriptException
 from selenium.webdriver.support.wait import WebDriverWait
 
 from curvelab.course import lessons
-from curvelab.pictures.outputs import at_rest
+from curvelab.course.live.outputs import at_rest
 from tests import outputs
 from tests.site import LIVE, served
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import curvelab as cl
 from benchmarks.timing import FLOOR, frames_a_second, key_times, summary
-from curvelab.demo import TITLES
+from curvelab.tools.demo import TITLES
 from tests import browser, site
 from tests.browser import FIGURE, slider
 

@@ -16,7 +16,7 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 from curvelab.course import lessons
-from curvelab.site import wheels
+from curvelab.tools.site import wheels
 from tests.browser import LAUNCH, run_all
 from tests.site import first_figure, served, visit
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from curvelab.tables import read_table
+from curvelab.library.tables import read_table
 
 FOOTER = {"skiprows": 2, "comment": "#"}
 # The lines above the data, a row, the lines below, and what pandas must be told.
@@ -53,7 +53,7 @@ def time_ratio(path, form):
 def memory_ratio(path, form):
     arguments = write(path, form, 1_000_000)
     programs = (
-        f"from curvelab.tables import read_table; read_table({str(path)!r})",
+        f"from curvelab.library.tables import read_table; read_table({str(path)!r})",
         f"import pandas; pandas.read_csv({str(path)!r}, **{arguments})",
     )
     ours, theirs = (

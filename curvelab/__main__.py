@@ -1,3 +1,3 @@
-from curvelab.cli import main
+from curvelab.tools.cli import main
 
 main()

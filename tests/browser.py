@@ -29,8 +29,8 @@ TOKEN = "curvelab-test"
 FIGURE = ".curvelab-figure"
 PACKAGE = Path(__file__).parents[1] / "curvelab"
 SHARED_DATA = {
-    "demo/template": "voila/templates/curvelab",
-    "labextension": "labextensions/curvelab",
+    "tools/demo/template": "voila/templates/curvelab",
+    "tools/labextension": "labextensions/curvelab",
 }
 OFFLINE = [
     "--LabApp.news_url=None",

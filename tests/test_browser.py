@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 import curvelab as cl
 from curvelab.course import lessons
-from curvelab.demo import TITLES
+from curvelab.tools.demo import TITLES
 from tests import browser
 from tests.browser import FIGURE, centre, command, slider
 

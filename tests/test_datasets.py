@@ -6,7 +6,7 @@ import threading
 import pytest
 
 import curvelab as cl
-from curvelab import datasets
+from curvelab.course import datasets
 from tests.browser import free_port
 
 CONTENT = b"date,RH_1\n2016-01-11 17:00:00,47.5\n"

@@ -10,7 +10,7 @@ import urllib.request
 import pytest
 from playwright.sync_api import expect
 
-from curvelab.demo.app import PAGE
+from curvelab.tools.demo.app import PAGE
 from tests import browser
 
 expect.set_options(timeout=60_000)

@@ -5,8 +5,8 @@ import shutil
 import nbformat
 import pytest
 
-from curvelab import cli
 from curvelab.course import lessons
+from curvelab.tools import cli
 
 
 @pytest.fixture

@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 import curvelab as cl
-from curvelab import progress
-from curvelab.demo import TITLES
-from curvelab.pictures import worker
+from curvelab.course.live import worker
+from curvelab.library import progress
+from curvelab.tools.demo import TITLES
 from tests.explorers import NEXT, make, words
 
 

@@ -7,8 +7,8 @@ import pytest
 from pytest import approx
 
 import curvelab as cl
-from curvelab.explore import lesson14_repeated_counts as decay
-from curvelab.explore import lesson15b_lost_digits as digits
+from curvelab.course.explorers import lesson14_repeated_counts as decay
+from curvelab.course.explorers import lesson15b_lost_digits as digits
 from tests.explorers import labelled, make, words
 
 REPEAT, BEST = "Repeat the experiment", "Show the best fit"

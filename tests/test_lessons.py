@@ -12,9 +12,9 @@ from curvelab.course import lessons
 from curvelab.course.cells import with_exercises
 from curvelab.course.checks import PREDICTIONS
 from curvelab.course.exercises import of_lesson
+from curvelab.course.live.outputs import WIDGET
 from curvelab.course.refresh import executed
-from curvelab.demo import TITLES
-from curvelab.pictures.outputs import WIDGET
+from curvelab.tools.demo import TITLES
 from tests import outputs, prose
 from tests.conftest import shared
 from tests.verdicts import verdicts

@@ -11,8 +11,8 @@ import sympy as sp
 from pytest import approx
 
 import curvelab as cl
-from curvelab.inputs.parser import parse
-from curvelab.pictures import text
+from curvelab.library.inputs.parser import parse
+from curvelab.library.reports import text
 
 X, Y = [1, 2, 3, 4, 5], [3, 4, 5, 6, 8]
 FIVE = ["T1", "T_out", "Press_mm_hg", "RH_out", "Windspeed"]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from curvelab.tables import Question, bulk
+from curvelab.library.tables import Question, bulk
 from tests.test_read_table import read
 
 SIZE, MIDDLE = 4000, 2345

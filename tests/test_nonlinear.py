@@ -4,8 +4,8 @@ import sympy as sp
 from pytest import approx
 
 import curvelab as cl
-from curvelab import progress
-from curvelab.inputs.parser import parse
+from curvelab.library import progress
+from curvelab.library.inputs.parser import parse
 
 U = np.linspace(0, 1, 60)
 NOISE = np.random.default_rng(0).normal(0, 0.02, len(U))

@@ -13,7 +13,7 @@ import sympy as sp
 from pytest import approx
 
 import curvelab as cl
-from curvelab.inputs.parser import parse
+from curvelab.library.inputs.parser import parse
 from tests.conftest import shared
 
 X, Y = [1, 2, 3, 4, 5], [3, 4, 5, 6, 8]
@@ -177,7 +177,7 @@ def test_bounds_on_a_polynomial_in_years_match_exact_arithmetic(seed):
     bounds = {f"b{j}": (0, None) if sign > 0 else (None, 0) for j, sign in signs.items()}
     fit = cl.fit(x, y, degree=d, bounds=bounds)
     # The answer is right if the free terms are a best fit, and each held one presses on its bound.
-    free = [j for j in range(d + 1) if f"b{j}" not in fit.at_bound]
+    free = [j for j in range(d + 1) if f"b{j}" not in fit._at_bound]
     A = sp.Matrix([[int(v) ** k for k in range(d + 1)] for v in x])
     b = (A[:, free].T * A[:, free]).LUsolve(A[:, free].T * sp.Matrix(y.tolist()))
     r = sp.Matrix(y.tolist()) - A[:, free] * b

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 import curvelab as cl
-from curvelab import cli
+from curvelab.tools import cli
 from tests import browser
 
 expect.set_options(timeout=60_000)

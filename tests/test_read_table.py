@@ -10,8 +10,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from curvelab.errors import InputError
-from curvelab.tables import read_table
+from curvelab.library.errors import InputError
+from curvelab.library.tables import read_table
 
 NUMBERS = [[1, 2.5], [2, -0.1], [3, 4.125], [4, 1250.5], [5, 6]]
 DATA = "1,2.5\n2,-0.1\n3,4.125\n4,1250.5\n5,6\n"

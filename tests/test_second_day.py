@@ -11,7 +11,7 @@ from nbformat.sign import NotebookNotary
 from playwright.sync_api import expect
 
 from curvelab.course import lessons
-from curvelab.pictures import outputs
+from curvelab.course.live import outputs
 from tests import browser
 from tests.browser import centre, command
 
@@ -20,7 +20,7 @@ PANEL = "jupyterapp.shell.currentWidget"
 EXPLORER = ["import curvelab as cl", "cl.explore.worked_example()"]
 OTHER_KIND = """\
 import anywidget
-from curvelab.pictures import outputs
+from curvelab.course.live import outputs
 
 class Guess(anywidget.AnyWidget):
     _esm = "export default {render: ({el}) => {el.innerHTML = '<input class=guess>'}}"

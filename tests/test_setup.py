@@ -18,8 +18,8 @@ import yaml
 from nbformat.sign import NotebookNotary
 
 import curvelab as cl
-from curvelab import cli
 from curvelab.course import lessons
+from curvelab.tools import cli
 from tests import browser
 
 ROOT = Path(__file__).parents[1]

@@ -45,7 +45,7 @@ def test_imports_run_one_way(folder, allowed):
 
 def test_nothing_outside_the_solver_reaches_into_it():
     outside = [p for p in PACKAGE.rglob("*.py") if p.parent.name != "solver"]
-    assert [p.name for p in outside if "curvelab.solver." in p.read_text("utf-8")] == []
+    assert [p.name for p in outside if "curvelab.library.solver." in p.read_text("utf-8")] == []
 
 
 def test_no_function_shadows_its_module():
@@ -67,7 +67,9 @@ def called_by(work):
     finally:
         sys.setprofile(None)
     return {
-        f"{module[15:]}.{name}" for module, name in seen if module.startswith("curvelab.maths.")
+        f"{module[23:]}.{name}"
+        for module, name in seen
+        if module.startswith("curvelab.library.maths.")
     }
 
 

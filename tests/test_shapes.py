@@ -13,8 +13,8 @@ from matplotlib.patheffects import withStroke
 from matplotlib.transforms import Affine2D, IdentityTransform
 
 import curvelab as cl
-from curvelab.pictures import edges
-from curvelab.pictures.shapes import ShapeRenderer
+from curvelab.course.live import edges
+from curvelab.course.live.shapes import ShapeRenderer
 from tests.explorers import make
 from tests.test_edges import extremes
 

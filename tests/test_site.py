@@ -17,10 +17,10 @@ from playwright.sync_api import expect
 
 from curvelab.course import lessons
 from curvelab.course.cells import with_exercises
+from curvelab.course.datasets import DATA_SETS
 from curvelab.course.exercises import of_lesson
-from curvelab.datasets import DATA_SETS
-from curvelab.demo import TITLES
-from curvelab.pictures.outputs import at_rest
+from curvelab.course.live.outputs import at_rest
+from curvelab.tools.demo import TITLES
 from tests import browser, outputs
 from tests.browser import centre, run_all, wait_for_kernel
 from tests.conftest import shared

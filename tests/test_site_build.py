@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from curvelab import InputError, cli
-from curvelab.site import placing, wheels
+from curvelab import InputError
+from curvelab.tools import cli
+from curvelab.tools.site import output_folder, wheels
 from tests.site import served
 
 WORKFLOW = Path(__file__).parents[1] / ".github" / "workflows" / "site.yml"
@@ -52,7 +53,7 @@ def test_a_damaged_pyodide_is_refused_and_nothing_is_made(mirror, tmp_path, name
 
 
 def test_a_late_failure_leaves_the_earlier_site_whole(mirror, downloads, tmp_path, monkeypatch):
-    placing.place(folder_of(tmp_path / "a", {"index.html": "first"}), tmp_path / "site")
+    output_folder.place(folder_of(tmp_path / "a", {"index.html": "first"}), tmp_path / "site")
     before = tree(tmp_path / "site")
     monkeypatch.setattr(wheels, "FROM_PIP", "comm")
     monkeypatch.setattr(wheels.metadata, "version", lambda name: "no version")
@@ -80,23 +81,23 @@ def test_a_download_is_checked_against_the_lock_file_and_kept(mirror, tmp_path, 
 
 def test_a_new_build_replaces_only_its_own_files(tmp_path):
     site = folder_of(tmp_path / "site", {".git/HEAD": "main"})
-    placing.place(folder_of(tmp_path / "a", {"index.html": "1", "python/old": "1"}), site)
+    output_folder.place(folder_of(tmp_path / "a", {"index.html": "1", "python/old": "1"}), site)
     mine = {".git/HEAD": "main", "CNAME": "course.test", "python/notes": "mine"}
     folder_of(site, mine)
     new = {"index.html": "2", "python/new": "2"}
-    placing.place(folder_of(tmp_path / "b", new), site)
+    output_folder.place(folder_of(tmp_path / "b", new), site)
     after = tree(site)
-    assert json.loads(after.pop(placing.RECORD)).keys() == new.keys()
+    assert json.loads(after.pop(output_folder.RECORD)).keys() == new.keys()
     assert after == mine | new
 
 
 @pytest.mark.parametrize("name", ["index.html", "new.html"])
 def test_a_file_that_the_user_wrote_stops_the_build(tmp_path, name):
     site = tmp_path / "site"
-    placing.place(folder_of(tmp_path / "a", {"index.html": "1"}), site)
+    output_folder.place(folder_of(tmp_path / "a", {"index.html": "1"}), site)
     before = tree(folder_of(site, {name: "mine"}))
     with pytest.raises(InputError, match=f"{name} is not as curvelab wrote it"):
-        placing.place(folder_of(tmp_path / "b", {"index.html": "2", "new.html": "2"}), site)
+        output_folder.place(folder_of(tmp_path / "b", {"index.html": "2", "new.html": "2"}), site)
     assert tree(site) == before
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from curvelab.tables import read_table
+from curvelab.library.tables import read_table
 
 T = [0, 0.1, 0.2, 0.3, 0.4, 0.5]
 A = [1.5, 1.75, 2.25, 3.5, 4.25, 5.5]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from curvelab.tables import Question
+from curvelab.library.tables import Question
 from tests.test_read_table import NAN, read, workbook
 
 GAPS, TEXT = "Read as gaps", "Keep the column as text"

@@ -7,7 +7,7 @@ from pytest import approx
 
 import curvelab as cl
 from curvelab import text
-from curvelab.pictures import explorer
+from curvelab.course.live import explorer
 from tests.explorers import words
 
 T = np.linspace(0, 5, 12)

@@ -9,9 +9,9 @@ import pytest
 from pytest import approx
 
 import curvelab as cl
-from curvelab.demo import TITLES, Demo
-from curvelab.workbench import figure
-from curvelab.workbench.controls import SAVES
+from curvelab.course.workbench import figure
+from curvelab.course.workbench.controls import SAVES
+from curvelab.tools.demo import TITLES, Demo
 
 NASTY = ['=cmd|"x"', r"<script>$\oops$ it's 100%_&"]
 

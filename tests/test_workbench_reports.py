@@ -12,8 +12,8 @@ import pytest
 from pytest import approx
 
 import curvelab as cl
-from curvelab.workbench import figure
-from curvelab.workbench.work import COUNTS, NO_BARS
+from curvelab.course.workbench import figure
+from curvelab.course.workbench.work import COUNTS, NO_BARS
 from tests import test_workbench
 from tests.test_workbench import OTHER, RUN, do, params, table
 
@@ -85,7 +85,7 @@ def test_a_fixed_value_goes_to_each_model_that_has_it(bench):
     assert csv_rows(bench)["A (fixed)"]["formula"] == "A*exp(k*x) + c"
     assert "A = 64 (fixed)" in figure_words(bench)
     do(bench, {"Fixed values": "c = 42/2; b = 80"})
-    assert [result.fit.problem.fixed for result in bench.results] == [{"c": 21}, {"b": 80}]
+    assert [result.fit._problem.fixed for result in bench.results] == [{"c": 21}, {"b": 80}]
 
 
 def test_a_derived_quantity_includes_the_correlation(bench):

@@ -1,1 +1,1 @@
-"""Support for the course: its lessons as files, exercise checks and practice problems."""
+"""The course, built on the library: explorers, exercises, data sets and the workbench."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from curvelab.errors import InputError, listing
+from curvelab.library.errors import InputError, listing
 
 if TYPE_CHECKING:
     from curvelab.course.exercise import Exercise

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from curvelab.course import exercises
 from curvelab.course.verdict import Note, Verdict
-from curvelab.errors import InputError
+from curvelab.library.errors import InputError
 
 if TYPE_CHECKING:
     from curvelab.course.prediction import Prediction

@@ -6,7 +6,7 @@ from typing import Any
 
 from curvelab.course import functions, values
 from curvelab.course.verdict import Note, Verdict, folded
-from curvelab.errors import InputError
+from curvelab.library.errors import InputError
 
 TOLERANCES = {"exact": values.EXACT, "rounded": values.ROUNDED}
 

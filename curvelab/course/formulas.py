@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-from curvelab.errors import InputError, listing
-from curvelab.inputs.functions import FUNCTIONS
-from curvelab.inputs.parser import parse
+from curvelab.library.errors import InputError, listing
+from curvelab.library.inputs.functions import FUNCTIONS
+from curvelab.library.inputs.parser import parse
 
 # Two formulas that agree at this many arbitrary points are the same formula.
 POINTS = 8

@@ -8,7 +8,7 @@ import numpy as np
 
 from curvelab.course.exercise import Exercise
 from curvelab.course.verdict import Note, Verdict
-from curvelab.inputs.values import whole_number
+from curvelab.library.inputs.values import whole_number
 
 
 def _shown(value: Fraction | int) -> str:

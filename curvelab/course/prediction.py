@@ -11,8 +11,9 @@ from typing import Any
 import anywidget
 import traitlets
 
-from curvelab.errors import InputError
-from curvelab.pictures import outputs, text
+from curvelab.course.live import outputs
+from curvelab.library.errors import InputError
+from curvelab.library.reports import text
 
 HERE = Path(__file__).parent
 

@@ -12,7 +12,7 @@ from nbclient import NotebookClient
 
 from curvelab.course import lessons
 from curvelab.course.cells import with_exercises
-from curvelab.pictures.outputs import at_rest
+from curvelab.course.live.outputs import at_rest
 
 
 def executed(notebook: Any) -> Any:

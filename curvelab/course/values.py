@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from curvelab.course.answers import FormError, read
 from curvelab.course.verdict import Verdict
-from curvelab.errors import InputError
+from curvelab.library.errors import InputError
 
 if TYPE_CHECKING:
     from curvelab.course.exercise import Exercise

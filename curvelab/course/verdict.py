@@ -4,7 +4,7 @@ import html
 from dataclasses import dataclass
 from typing import Any
 
-from curvelab.pictures.text import printable
+from curvelab.library.reports.text import printable
 
 LOOKS = {"right": ("✓", "#009E73"), "wrong": ("✗", "#E69F00"), "unanswered": ("○", "#888888")}
 

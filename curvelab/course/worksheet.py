@@ -4,8 +4,8 @@ import itertools
 from pathlib import Path
 
 from curvelab.course.practice import Practice, practice
-from curvelab.errors import InputError
-from curvelab.inputs.values import whole_number
+from curvelab.library.errors import InputError
+from curvelab.library.inputs.values import whole_number
 
 PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>{title}</title>

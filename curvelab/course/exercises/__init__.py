@@ -21,7 +21,7 @@ from typing import Any
 import numpy as np
 
 from curvelab.course.exercise import Exercise
-from curvelab.errors import InputError
+from curvelab.library.errors import InputError
 
 FOLDER = Path(__file__).parent
 

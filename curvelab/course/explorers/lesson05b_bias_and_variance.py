@@ -1,0 +1,60 @@
+"""05 Bias and variance"""
+
+import numpy as np
+
+import curvelab as cl
+from curvelab import draw
+from curvelab.course.simulation import GRID, TRUTHS, add_controls, all_degrees, unit_noise
+
+SAMPLES = 15
+SCENES = [
+    cl.Scene(
+        "More points",
+        "Fifteen experiments agree closely on a line. Will more points bring it to the truth?",
+        "No. They agree even better, on the same wrong answer. That is bias.",
+        {"Degree": 1},
+        {"Points": 100},
+    ),
+    cl.Scene(
+        "Degree 12",
+        "At degree 12, what will the fifteen curves look like? And their average?",
+        "Each wanders its own way, yet their average is close to the truth. That is variance.",
+        {"Degree": 1},
+        {"Degree": 12},
+    ),
+]
+
+
+def bias_and_variance() -> cl.Explorer:
+    """Fits to many samples at once."""
+    ex = cl.Explorer(
+        "Fits to fifteen simulated samples, their long-run average, and the true curve."
+    )
+    ax = draw.axes("x", "y (simulated)", ex.figure.subplots(), xlim=(-1, 1), ylim=(-3, 3))
+    each = draw.curve(ax, linewidth=0.8, alpha=0.4, zorder=2, label="one sample's fit")
+    mean, truth = (
+        draw.curve(ax, linewidth=2.5, label="long-run average fit"),
+        draw.truth(ax, zorder=5, label="truth"),
+    )
+    draw.legend(ax, above=True)
+    degree, noise, count, shape, seed = add_controls(ex, degree=5)
+
+    def update() -> str:
+        f, fits, p = TRUTHS[shape.value], all_degrees(count.value), degree.value + 1
+        truth.set_data(GRID, f(GRID))
+        fits.check(degree.value)
+        # The fit is linear in y: it is the fit to the truth plus the fit to the noise.
+        to_curve = fits.on_grid[:, :p] @ fits.Q[:, :p].T
+        average = to_curve @ f(fits.x)
+        curves = (
+            average + noise.value * (to_curve @ unit_noise(seed.value, SAMPLES)[: count.value]).T
+        )
+        broken = np.c_[curves[:, ::2], np.full(SAMPLES, np.nan)]
+        each.set_data(np.tile(np.r_[GRID[::2], np.nan], SAMPLES), broken.ravel())
+        mean.set_data(GRID, average)
+        bias2 = np.mean((average - f(GRID)) ** 2)
+        variance = noise.value**2 * np.mean(np.sum(to_curve**2, axis=1))
+        total = bias2 + variance
+        return f"Averaged along x:  bias² {bias2:.3f} + variance {variance:.3f} = {total:.3f}"
+
+    return ex.start(update, SCENES)

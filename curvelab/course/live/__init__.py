@@ -1,0 +1,1 @@
+"""The live figure, and `Explorer`, which puts controls beside it."""

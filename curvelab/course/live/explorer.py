@@ -1,0 +1,308 @@
+"""What every explorer is built on: controls beside a live figure."""
+
+import base64
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import ipywidgets as widgets
+import traitlets
+from matplotlib.axes import Axes
+
+from curvelab.course.live import outputs
+from curvelab.course.live.figure import Handles, LiveFigure, Readout
+from curvelab.course.live.worker import Worker
+from curvelab.library.errors import InputError
+from curvelab.library.plots import draw
+
+Control = TypeVar("Control")
+Update = Callable[[], str | Readout | None]
+
+# The explorers that each notebook cell made, and the run of the cell that made them.
+_by_cell: dict[str, tuple[str, list["Explorer"]]] = {}
+# Each explorer's memory, by its cell, its class, and how many of that class the cell made first.
+_memories: dict[tuple[str, str, int], dict[str, Any]] = {}
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A teaching moment: settings, a question for the room, then more settings and the answer."""
+
+    name: str
+    question: str
+    answer: str
+    setup: Mapping[str, Any] = field(default_factory=dict)
+    reveal: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Value(traitlets.HasTraits):
+    """A setting that has no widget of its own."""
+
+    value = traitlets.Any()
+
+
+class Explorer(widgets.HBox):
+    """Draw on `figure`, add controls, and `start` with a function that updates the artists.
+
+    `description` tells a screen reader what the figure shows. What an explorer puts in `memory`
+    is there again when its cell is next run. `scene` is the scene that is set up, if any.
+    """
+
+    scene = traitlets.Instance(Scene, allow_none=True)
+
+    def __init__(self, description: str, size: tuple[float, float] = (6.4, 4.1)) -> None:
+        self.live, self.panel = LiveFigure(description, size), widgets.VBox()
+        super().__init__([self.panel, self.live])
+        self.add_class("curvelab-explorer")
+        self.panel.add_class("curvelab-controls")
+        self.figure = self.live.figure
+        self.controls: dict[str, Any] = {}
+        self.scenes: Sequence[Scene] = ()
+        self.readout: Readout = []
+        self.problem = ""
+        self.memory: dict[str, Any] = {}
+        self._initial: dict[str, Any] = {}
+        self._update: Update | None = None
+        self._holding = threading.local()
+        self._worker = Worker(self._redraw, self._report)
+        self._stop = widgets.Button(
+            description="Stop", button_style="warning", layout={"display": "none"}
+        )
+        self._stop.on_click(lambda _: self._interrupt())
+        self.live.on_msg(self._hear)
+        _replace_earlier_run(self)
+
+    def add(self, name: str, control: Control, then: Callable[[], None] | None = None) -> Control:
+        """Adopt any widget with a `value`. `then` runs when it changes, before the redraw."""
+        part: Any = control
+
+        def changed(_: Any) -> None:
+            with self._one_frame():
+                if then:
+                    then()
+
+        self.controls[name], self._initial[name] = part, part.value
+        part.observe(changed, "value")
+        if isinstance(part, widgets.Widget):
+            self.panel.children += (part,)
+        return control
+
+    def slider(
+        self, name: str, value: float, low: float, high: float, step: float = 1, **more: Any
+    ) -> Any:
+        whole = all(isinstance(v, int) for v in (value, low, high, step))
+        kind = widgets.IntSlider if whole else widgets.FloatSlider
+        return self.add(name, kind(value, min=low, max=high, step=step, description=name, **more))
+
+    def choice(self, name: str, options: Any, then: Callable[[], None] | None = None) -> Any:
+        return self.add(name, widgets.Dropdown(options=list(options), description=name), then)
+
+    def tick(self, name: str, value: bool = False) -> Any:
+        return self.add(name, widgets.Checkbox(value, description=name, indent=False))
+
+    def text(
+        self, name: str, value: str = "", then: Callable[[], None] | None = None, **more: Any
+    ) -> Any:
+        box = widgets.Text(value, description=name, continuous_update=False, **more)
+        return self.add(name, box, then)
+
+    def setting(self, name: str, value: Any) -> Value:
+        return self.add(name, Value(value=value))
+
+    def points(
+        self,
+        name: str,
+        ax: Axes,
+        xy: Any,
+        step: Any = 0.1,
+        color: str = draw.BLUE,
+        square: bool = False,
+        then: Callable[[], None] | None = None,
+    ) -> Handles:
+        """Draggable points on linear axes. They snap to `step`, or (x step, y step); 0 locks."""
+        self.live.handles.append(Handles(name, ax, xy, step, color, square))
+        return self.add(name, self.live.handles[-1], then)
+
+    def button(self, name: str, action: Callable[[], None]) -> Any:
+        def clicked(_: Any) -> None:
+            with self._one_frame():
+                action()
+
+        button = widgets.Button(description=name)
+        button.on_click(clicked)
+        self.panel.children += (button,)
+        return button
+
+    def drag_moves(self, across: Any, up: Any, ax: Axes | None = None) -> None:
+        """Let a drag on the picture, or on these axes, move two sliders, as to turn a solid."""
+        began: dict[str, tuple[float, float]] = {}
+
+        def follow(drag: str, start: list[float], *shares: float) -> None:
+            if ax and not ax.get_position(original=True).contains(*start):
+                return
+            if drag not in began:
+                began.clear()
+                began[drag] = across.value, up.value
+            for slider, value, share in zip((across, up), began[drag], shares):
+                steps = round(share * (slider.max - slider.min) / slider.step)
+                slider.value = value + steps * slider.step
+
+        self.live.on_drag = follow
+
+    def speak(self, words: str) -> None:
+        """Give screen readers what the figure shows and the readout leaves out."""
+        self.live.spoken = words
+
+    def start(self, update: Update, scenes: Sequence[Scene] = ()) -> "Explorer":
+        """`update` returns the text to show, or raises InputError to explain why it cannot."""
+        for scene in scenes:
+            self._check(scene)
+        self._update, self.scenes = update, scenes
+        self.button("Reset", self.reset)
+        self.panel.children += (self._stop,)
+        self._redraw()
+        return self
+
+    @property
+    def running(self) -> bool:
+        """Whether it has been started, and not closed since."""
+        return self._update is not None
+
+    def _check(self, scene: Scene) -> None:
+        for name in (*scene.setup, *scene.reveal):
+            if name not in self.controls:
+                known = ", ".join(map(repr, self.controls)) or "none"
+                raise InputError(
+                    f"The scene {scene.name!r} sets {name!r}, but no control has that name. "
+                    f"This explorer has {known}."
+                )
+
+    def set(self, values: Mapping[str, Any]) -> None:
+        """Set controls by name, and draw one frame."""
+        with self._one_frame():
+            for name, value in values.items():
+                self.controls[name].value = value
+
+    def reset(self) -> None:
+        self.set(self._initial)
+
+    def set_up(self, scene: Scene) -> None:
+        with self._one_frame():
+            self.reset()
+            self.set(scene.setup)
+        self.scene = scene
+
+    def wait(self) -> None:
+        """Return once a slow update has been drawn."""
+        self._worker.wait()
+
+    @contextmanager
+    def quietly(self) -> Iterator[bool]:
+        """Change controls without a redraw. Yields whether this is the outermost such block."""
+        outermost = not getattr(self._holding, "on", False)
+        self._holding.on = True
+        try:
+            yield outermost
+        finally:
+            self._holding.on = not outermost
+
+    @contextmanager
+    def _one_frame(self) -> Iterator[None]:
+        with self.quietly() as outermost:
+            if outermost:
+                self._worker.cancel()
+            yield
+        if outermost and self._update:
+            self._worker.run()
+
+    def _redraw(self) -> None:
+        if not self._update:
+            return
+        try:
+            with self.quietly():
+                self.problem = ""  # an update may set this, to show it beside its text
+                said = self._update() or []
+        except InputError as error:
+            said, self.problem = [], str(error)
+        except Exception as error:
+            self.live.tell([], f"This explorer has a fault: {error!r}")
+            raise
+        finally:
+            self._stop.layout.display = "none"
+        self.readout = [said] if isinstance(said, str) else said
+        self.live.show(self.readout, self.problem)
+
+    def _report(self, doing: str, can_stop: bool) -> None:
+        self._stop.layout.display = None if can_stop else "none"
+        self.live.tell([], doing)
+
+    def _interrupt(self) -> None:
+        if self._worker.cancel():
+            self.problem = "Stopped before a fit was found. Change the model, or press Reset."
+            self.live.show([], self.problem)
+
+    def _hear(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
+        with self._one_frame():
+            self.live.answering = message.get("id", self.live.answering)
+            for group, index, x, y in message.get("moves", []):
+                handles = self.live.handles[group]
+                points = handles.value.copy()
+                points[index : index + 1] = x, y
+                handles.value = points
+            if "drag" in message and self.live.on_drag:
+                self.live.on_drag(*message["drag"])
+            if "click" in message and self.live.on_click:
+                self.live.on_click(*self.figure.transFigure.transform(message["click"]))
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> outputs.Bundle:
+        """The widget, with a picture for viewers that cannot run it."""
+        self.wait()
+        picture = {"image/png": base64.b64encode(self.live.still()).decode()}
+        return outputs.bundle(super()._repr_mimebundle_(**kwargs), self.live, picture)
+
+    def __repr__(self) -> str:
+        return f"Explorer: {self.live.description}"
+
+    def __del__(self) -> None:
+        """ipywidgets holds on to an open widget, so this runs only at exit: too late to tidy."""
+
+    def close(self) -> None:
+        if self.comm is None:
+            return
+        self._worker.cancel()
+        self._update = self.live.on_click = self.live.on_drag = None
+        for part in (self.panel, self.live):
+            close_all(part)
+        self.layout.close()
+        super().close()
+        # The notebook's Out history may keep this object, so let go of all that is large.
+        self.live.release()
+        self.panel.children, self.controls, self._initial = (), {}, {}
+
+
+def close_all(widget: Any) -> None:
+    """ipywidgets keeps every widget, layout and style alive until it is closed by name."""
+    for part in (
+        *getattr(widget, "children", ()),
+        *(getattr(widget, k, None) for k in ("layout", "style")),
+    ):
+        if isinstance(part, widgets.Widget):
+            close_all(part)
+    widget.close()
+
+
+def _replace_earlier_run(explorer: Explorer) -> None:
+    """Running a cell again closes the explorers that it made last time, and hands on memories."""
+    cell, run = outputs.running_cell()
+    if not cell:
+        return
+    last_run, made = _by_cell.get(cell, ("", []))
+    if run != last_run:
+        while made:
+            made.pop().close()
+    kind = type(explorer).__name__
+    place = sum(type(other).__name__ == kind for other in made)
+    explorer.memory = _memories.setdefault((cell, kind, place), {})
+    _by_cell[cell] = run, [*made, explorer]

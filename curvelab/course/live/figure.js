@@ -1,0 +1,197 @@
+// Shows the frames that figure.py sends, and reports pointer and key events. It does no mathematics.
+const SVG = "http://www.w3.org/2000/svg";
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1] };
+
+function add(parent, tag, className) {
+  const svg = ["svg", "g", "path"].includes(tag);
+  const node = svg ? document.createElementNS(SVG, tag) : document.createElement(tag);
+  if (className) node.setAttribute("class", className);
+  return parent.appendChild(node);
+}
+
+function set(node, attributes) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (node.getAttribute(name) !== String(value)) node.setAttribute(name, value);
+  }
+}
+
+// Give `parent` one child for each item, keeping the nodes that it has.
+function patch(parent, items, make, update) {
+  while (parent.children.length > items.length) parent.lastChild.remove();
+  items.forEach((item, k) => update(parent.children[k] ?? make(parent), item, k));
+}
+
+function write(node, text) {
+  if (node.childElementCount || node.textContent !== text) node.textContent = text;
+}
+
+function writeBlock(node, block) {
+  if (typeof block === "string") return write(node, block);
+  if (!node.childElementCount) node.textContent = "";
+  patch(node.firstChild ?? add(node, "table"), block, (table) => add(table, "tr"), (row, cells, k) =>
+    patch(row, cells, () => add(row, k ? "td" : "th"), write));
+}
+
+function render({ model, el }) {
+  const root = add(el, "div", "curvelab-figure mathjax_ignore tex2jax_ignore");
+  const stage = add(root, "div", "curvelab-stage");
+  const background = add(stage, "img");
+  const overlay = add(stage, "svg");
+  const layer = add(overlay, "g");
+  const handles = add(stage, "div", "curvelab-handles");
+  const problem = add(root, "div", "curvelab-problem");
+  const readout = add(root, "div", "curvelab-readout");
+  set(root, { "data-frame": 0, role: "figure", "aria-label": model.get("description") });
+  set(background, { draggable: false });
+  set(overlay, { "aria-hidden": true });
+  set(problem, { role: "alert" });
+  set(readout, { "aria-live": "polite" });
+
+  // One message is in flight at a time. Newer moves replace those that wait behind it.
+  const waiting = new Map();
+  let inFlight = null;
+  let drag; // of the whole picture: its name, where it began, and how far it has gone across and up
+  function send() {
+    if (inFlight || !(waiting.size || drag)) return;
+    inFlight = { id: String(Math.random()), moves: new Map(waiting) };
+    model.send({ id: inFlight.id, moves: [...waiting.values()], ...(drag && { drag }) });
+    waiting.clear();
+    drag = undefined;
+  }
+
+  function place(node, point) {
+    const { box, limits, name, points } = node.group;
+    const part = point.map((v, k) => (v - limits[k][0]) / (limits[k][1] - limits[k][0]));
+    const [left, bottom] = part.map((p, k) => 100 * (box[k] + box[k + 2] * Math.min(1, Math.max(0, p))));
+    node.point = point;
+    set(node, {
+      style: `left:${left}%;bottom:${bottom}%;color:${node.group.color}`,
+      "aria-label": points.length > 1 ? `${name} ${node.index + 1}` : name,
+      "aria-valuetext": point.map((v) => +v.toPrecision(4)).join(", "),
+    });
+  }
+
+  function move(node, target) {
+    const { step, limits } = node.group;
+    const point = target.map((v, k) => {
+      if (!step[k]) return node.point[k];
+      const [low, high] = [Math.min(...limits[k]) / step[k], Math.max(...limits[k]) / step[k]];
+      const steps = Math.max(Math.ceil(low), Math.min(Math.floor(high), Math.round(v / step[k])));
+      return +(steps * step[k]).toPrecision(12);
+    });
+    if (point.every((v, k) => v === node.point[k])) return;
+    place(node, point);
+    waiting.set(node, [node.groupIndex, node.index, ...point]);
+    send();
+  }
+
+  function fractionAt(event) {
+    const area = stage.getBoundingClientRect();
+    return [(event.clientX - area.left) / area.width, (area.bottom - event.clientY) / area.height];
+  }
+
+  function makeHandle(parent) {
+    const node = add(parent, "div");
+    set(node, { tabindex: 0, role: "slider", "aria-roledescription": "point, moved by the arrow keys" });
+    node.onpointerdown = (event) => {
+      node.setPointerCapture(event.pointerId);
+      node.focus({ preventScroll: true });
+    };
+    node.onmousedown = (event) => (event.preventDefault(), event.stopPropagation());
+    node.onpointermove = (event) => {
+      if (!node.hasPointerCapture(event.pointerId)) return;
+      const { box, limits } = node.group;
+      move(node, fractionAt(event).map((f, k) =>
+        limits[k][0] + ((f - box[k]) / box[k + 2]) * (limits[k][1] - limits[k][0])));
+    };
+    node.onkeydown = (event) => {
+      if (!ARROWS[event.key]) return;
+      event.preventDefault();
+      const stride = event.shiftKey ? 10 : 1;
+      move(node, node.point.map((v, k) => v + stride * ARROWS[event.key][k] * node.group.step[k]));
+    };
+    return node;
+  }
+
+  stage.onclick = (event) => {
+    if (stage.classList.contains("curvelab-clickable")) model.send({ click: fractionAt(event) });
+  };
+
+  stage.onpointerdown = (down) => {
+    if (!stage.classList.contains("curvelab-draggable") || down.target.closest(".curvelab-handle")) return;
+    const [name, from] = [String(Math.random()), fractionAt(down)];
+    down.preventDefault();
+    stage.setPointerCapture(down.pointerId);
+    stage.onpointermove = (event) => {
+      if (!stage.hasPointerCapture(event.pointerId)) return;
+      drag = [name, from, ...fractionAt(event).map((f, k) => f - from[k])];
+      send();
+    };
+  };
+
+  function paint(frame) {
+    const [width, height] = frame.size;
+    set(root, { style: `--aspect:${width / height}` });
+    set(overlay, { viewBox: `0 0 ${width} ${height}` });
+    set(layer, { transform: `matrix(1 0 0 -1 0 ${height})` });
+    stage.classList.toggle("curvelab-clickable", frame.clickable);
+    stage.classList.toggle("curvelab-draggable", frame.draggable);
+    // A nested <svg> clips to its box, with no id that another figure could share.
+    patch(layer, frame.shapes, () => add(add(layer, "svg"), "path").parentNode, (node, [box, d, style]) => {
+      set(node, { x: box[0], y: box[1], width: box[2], height: box[3], viewBox: box.join(" ") });
+      set(node.firstChild, { d, style, transform: "scale(0.1)" }); // it counts in tenths
+    });
+    const points = frame.handles.flatMap((group, groupIndex) =>
+      group.points.map((_, index) => ({ group, groupIndex, index })));
+    patch(handles, points, makeHandle, (node, own) => {
+      Object.assign(node, own);
+      set(node, { class: `curvelab-handle${own.group.square ? " curvelab-square" : ""}` });
+      if (!waiting.has(node) && !inFlight?.moves.has(node)) place(node, own.group.points[own.index]);
+    });
+    set(background, { alt: `${model.get("description")} ${frame.spoken}`.trim() });
+    write(problem, frame.problem);
+    patch(readout, frame.readout, () => add(readout, "div"), writeBlock);
+    root.dataset.frame = Number(root.dataset.frame) + 1;
+  }
+
+  // A new background is decoded out of sight, then shown together with its frame.
+  let shownBackground = null;
+  let latest = null;
+  async function show() {
+    if (!model.get("frame")) return;
+    const frame = (latest = JSON.parse(model.get("frame")));
+    if (frame.answering === inFlight?.id) inFlight = null;
+    send();
+    const svg = model.get("background");
+    if (svg !== shownBackground) {
+      const ready = new Image();
+      ready.src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
+      await ready.decode();
+      if (frame !== latest) return;
+      background.src = ready.src;
+      shownBackground = svg;
+    }
+    paint(frame);
+  }
+
+  // Keep plain keys inside the explorer, or the notebook takes them as commands to move and add
+  // cells. Also name a slider's handle for screen readers, which ipywidgets does not.
+  function onFocus({ target }) {
+    const explorer = root.closest(".curvelab-explorer");
+    if (!explorer?.contains(target)) return;
+    explorer.onkeydown = (event) => {
+      const forNotebook = event.ctrlKey || event.metaKey || (event.key === "Enter" && event.shiftKey);
+      if (!forNotebook) event.stopPropagation();
+      if (event.key === "Escape") explorer.closest(".jp-Cell")?.focus();
+    };
+    const label = target.closest(".widget-hslider")?.querySelector("label");
+    if (label) set(target, { "aria-label": label.textContent });
+  }
+
+  document.addEventListener("focusin", onFocus);
+  model.on("change:frame", show);
+  show();
+  return () => document.removeEventListener("focusin", onFocus);
+}
+
+export default { render };

@@ -1,0 +1,1 @@
+from curvelab.course.explorers import *  # noqa: F403

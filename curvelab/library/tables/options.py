@@ -1,0 +1,65 @@
+"""The arguments of `read_table`, checked."""
+
+from collections.abc import Container, Iterable
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+from curvelab.library.errors import InputError
+
+ALLOWED: dict[str, tuple[Any, ...]] = {
+    "decimal": (".", ","),
+    "clock": ("h:m", "m:s"),
+    "wrap": (0, 12, 24),
+}
+
+
+@dataclass
+class Options:
+    source: object
+    sheet: str | int | None
+    decimal: str | None
+    dayfirst: bool | None
+    missing: list[Any]
+    separator: str | None
+    header: int | None
+    units: int | None
+    labels: list[str]
+    clock: str | None
+    ragged: bool
+    rows: tuple[int, int] | None
+    skip: list[int]
+    summary: bool | None
+    yearfirst: bool
+    wrap: int | None
+
+    def __post_init__(self) -> None:
+        self.missing, self.skip = _listed(self.missing), _listed(self.skip)
+        self.labels = [str(name).strip() for name in _listed(self.labels)]
+        for name, allowed in ALLOWED.items():
+            if (value := getattr(self, name)) not in (None, *allowed):
+                raise InputError(f"{name} must be one of {allowed}, not {value!r}.")
+        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
+            raise InputError(f"separator must be one character, not {self.separator!r}.")
+        span = [1, 1] if self.rows is None else self.rows
+        if not isinstance(span, list | tuple) or len(span) != 2:
+            raise InputError(f"rows must be a first and a last row, not {self.rows!r}.")
+        if not all(isinstance(number, Integral) for number in (*span, *self.skip)):
+            raise InputError("rows and skip take row numbers, counted from 1.")
+
+    def gaps(self, column: str) -> set[str]:
+        """The texts given as missing, for every column or for this one."""
+        pairs = (gap if isinstance(gap, list | tuple) else (column, gap) for gap in self.missing)
+        return {str(pair[-1]).strip() for pair in pairs if pair and pair[0] == column}
+
+    def keeps(self, number: int) -> bool:
+        first, last = self.rows or (number, number)
+        is_heading = number in (self.header or None, self.units or None)
+        return is_heading or (first <= number <= last and number not in self.skip)
+
+    def names_a_row(self, numbers: Container[int]) -> bool:
+        return any(n in numbers for n in (self.header, self.units, *self.skip, *(self.rows or ())))
+
+
+def _listed(items: object) -> list[Any]:
+    return [*items] if isinstance(items, Iterable) and not isinstance(items, str) else [items]

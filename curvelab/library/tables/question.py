@@ -1,0 +1,27 @@
+"""A doubt about how to read a file, with the ways to settle it."""
+
+from typing import Any
+
+from curvelab.library.errors import InputError, listing
+
+Choices = dict[str, dict[str, Any]]
+
+
+class Question(InputError):
+    """A file can be read in more than one way.
+
+    problem: the place and the doubt, in plain words.
+    choices: for each short label, the arguments to add to the call: `options | choice`.
+    column: the column's name, if passing it in `labels` lets the rest of the table be read.
+    """
+
+    def __init__(self, problem: str, choices: Choices, column: str | None = None) -> None:
+        super().__init__(problem, choices, column)
+        self.problem, self.choices, self.column = problem, choices, column
+
+    def __str__(self) -> str:
+        ways = [
+            ", ".join(f"{name}={value!r}" for name, value in choice.items()) + f" ({label})"
+            for label, choice in self.choices.items()
+        ]
+        return f"{self.problem} Pass {listing(ways, 'or')}."

@@ -1,0 +1,98 @@
+"""The rows of one sheet of an xlsx workbook."""
+
+import datetime
+import io
+import re
+import zipfile
+from xml.etree import ElementTree
+
+from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
+
+from curvelab.library.errors import InputError
+from curvelab.library.tables.cells import Row, Stored, filled_rows
+from curvelab.library.tables.question import Question
+from curvelab.library.tables.sources import MAX_BYTES, NOT_A_TABLE, TOO_LARGE
+
+MAX_CELLS = 5_000_000  # calamine allocates the whole rectangle from A1, filled or not
+
+_CELL = r'<(?:\w+:)?c\s[^<>]*?\br="([A-Z]{1,3})(\d{1,7})"'
+FILLED_CELL = re.compile(_CELL + r"[^<>]*(?<!/)>")
+NOT_A_NOTE = re.compile(
+    r'\br="(?!A\d)[A-Z]+\d+"[^<>]*(?<!/)>|<(?:\w+:)?c (?![^<>]*t="[^n])[^<>]*(?<!/)>'
+)
+UNSAVED_FORMULA = re.compile(
+    _CELL + r'(?![^<>]*t="str")[^<>]*>\s*<(?:\w+:)?f\b[^<]*(?:</(?:\w+:)?f>\s*)?'
+    r"(?:</?(?:\w+:)?v ?/?>\s*)*</(?:\w+:)?c>"
+)
+
+
+def sheet_rows(content: bytes, sheet: str | int | None) -> list[Row]:
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
+            raise InputError(f"Unpacked, the workbook {TOO_LARGE}")
+        sheets = _sheet_xml(archive)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        name = _choose_sheet(book, sheets, sheet)
+        _check_sheet(name, sheets[name])
+        chosen = book.get_sheet_by_name(name, load_merged_cells=False)
+        grid = chosen.to_python(skip_empty_area=False, preserve_errors=True)
+    except InputError:
+        raise
+    except Exception as error:  # zipfile, zlib, XML and calamine each fail in several ways
+        raise InputError(NOT_A_TABLE) from error
+    rows = enumerate(([*map(_text, row)] for row in grid), 1)
+    return [*filled_rows((number, cells, "\t".join(cells).strip()) for number, cells in rows)]
+
+
+def _sheet_xml(archive: zipfile.ZipFile) -> dict[str, str]:
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    paths = {link.get("Id"): link.attrib["Target"].removeprefix("/xl/") for link in links}
+    return {
+        sheet.attrib["name"]: archive.read("xl/" + paths[link]).decode(errors="replace")
+        for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).findall(".//{*}sheet")
+        for key, link in sheet.items()
+        if key.endswith("}id")
+    }
+
+
+def _choose_sheet(book: CalamineWorkbook, xml: dict[str, str], sheet: str | int | None) -> str:
+    visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    filled = [name for name in visible if FILLED_CELL.search(xml[name])] or book.sheet_names[:1]
+    # A sheet with nothing but text in column A is a cover note.
+    filled = [name for name in filled if NOT_A_NOTE.search(xml[name])] or filled
+    if sheet is None and len(filled) == 1:
+        return filled[0]
+    if sheet in xml:
+        return str(sheet)
+    if isinstance(sheet, int) and 1 <= sheet <= len(visible):
+        return visible[sheet - 1]
+    problem = "several sheets" if sheet is None else f"no sheet {sheet!r}"
+    raise Question(f"The workbook has {problem}.", {name: {"sheet": name} for name in filled})
+
+
+def _check_sheet(name: str, xml: str) -> None:
+    """Calamine reads an uncalculated formula as a gap, and sets no limit on a sheet's size."""
+    if ("<f" in xml or ":f" in xml) and (formula := UNSAVED_FORMULA.search(xml)):
+        raise InputError(
+            f"Cell {formula[1]}{formula[2]} of sheet {name!r} is a formula with no saved value. "
+            "Open the workbook in a spreadsheet program and save it again."
+        )
+    places = FILLED_CELL.findall(xml) or [("A", "1")]
+    height = max(int(row) for _, row in places)
+    last = max({column for column, _ in places}, key=lambda column: (len(column), column))
+    width = sum((ord(letter) - 64) * 26**power for power, letter in enumerate(last[::-1]))
+    if height * width > MAX_CELLS:
+        raise InputError(
+            f"Sheet {name!r} reaches column {last} and row {height}, over the limit of "
+            f"{MAX_CELLS:,} cells. Delete the far-off cells, or copy the table to a new sheet."
+        )
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        return Stored(repr(cell).removesuffix(".0"))
+    if isinstance(cell, datetime.timedelta) and cell.days >= 0:
+        minutes, seconds = divmod(cell.total_seconds(), 60)
+        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}"
+    return cell.value if isinstance(cell, CellError) else str(cell).strip()

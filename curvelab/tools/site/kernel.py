@@ -1,0 +1,70 @@
+"""What differs in the browser's Python. `python/start.js` calls `prepare` as each kernel starts."""
+
+import gzip
+import importlib
+import io
+import json
+import math
+import site
+import sys
+import warnings
+import zipfile
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.machinery import ModuleSpec, PathFinder
+from typing import Any
+
+from curvelab.library.errors import InputError
+
+# Given a file's address within the site, and words to show meanwhile, this waits for its bytes.
+_download: Callable[[str, str], Any]
+
+
+def fetch(address: str, name: str) -> bytes:
+    """One of the site's gzipped files."""
+    content = _download(address, f"Loading {name}…")
+    if not content:
+        raise InputError(
+            f"Could not load {name} from the course's site. Check your connection, and run the "
+            "cell again. If that fails, reload the page: your work is saved."
+        )
+    return gzip.decompress(content.to_bytes())
+
+
+class Later:
+    """Fetches a package when it is first imported, whether by a cell or by a slider's callback."""
+
+    def __init__(self, packs: dict[str, Any]) -> None:
+        self.packs = packs
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        if name not in self.packs:
+            return None
+        file, megabytes = self.packs[name]["file"], math.ceil(self.packs[name]["size"] / 1e6)
+        content = fetch(f"python/{file}", f"{name} ({megabytes} MB)")
+        zipfile.ZipFile(io.BytesIO(content)).extractall(site.getsitepackages()[0])
+        importlib.invalidate_caches()
+        return PathFinder.find_spec(name)
+
+    def import_ahead(self, comm: Any, message: dict[str, Any]) -> None:
+        for name in self.packs.keys() & message["content"]["data"]["names"]:
+            with suppress(InputError):  # the learner's own cell will try again, and say so
+                importlib.import_module(name)
+
+
+def prepare(later: str, download: Callable[[str, str], Any]) -> None:
+    """Also do, while the learner reads, the slow part of any lesson's first figure."""
+    global _download
+    _download = download
+    sys.meta_path.append(finder := Later(json.loads(later)))
+
+    shell = importlib.import_module("pyodide_kernel").ipython_shell
+    shell.Completer.use_jedi = False  # it reads source, and the site has bytecode
+    shell.kernel.comm_manager.register_target("curvelab-import", finder.import_ahead)
+    # scikit-learn 1.8 says this of C=np.inf, which is its own way to ask for no penalty.
+    warnings.filterwarnings("ignore", "Setting penalty=None will ignore the C")
+    # Each look in the learner's folder is a request to the page, so look there last.
+    sys.path[:] = [*filter(None, sys.path), ""]
+
+    for module in ("library.fitting", "course.live.explorer"):
+        importlib.import_module(f"curvelab.{module}")
