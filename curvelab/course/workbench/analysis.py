@@ -151,7 +151,7 @@ class Selection:
         numbers = np.flatnonzero(self.used) + 1
         try:
             if last and (found := self._refit(last.fit)):
-                model = last._model
+                model = last.model
             else:
                 model, found = self._search(name)
         except UndefinedError as error:
