@@ -1,19 +1,34 @@
-"""What makes the lessons' mathematics safe on any data. Nothing outside reaches past this file.
+"""What makes the lessons' mathematics safe on any data. Only this file is imported from outside.
 
-linear, basis, bounds     least squares on well-spread columns
-nonlinear, minimum        Gauss-Newton from good starts, and the proof that it arrived
-search, landscape         the good starts, from guesses that descend together
-guesses, sizes, signals   what the formula and the data suggest
-roles, twins              the parts that parameters play, and values that draw the same curve
-noise                     counts and errors in x, by way of ordinary fits
-subsets                   every subset of the predictors from one factorisation
+A model that is linear in its parameters:
+    linear                one least-squares solve, with iterative refinement
+    basis                 Chebyshev polynomials in place of ill-conditioned powers
+    bounds                the same solve within bounds
+
+A nonlinear model:
+    nonlinear             the plan: find starts, refine each, and choose among the minima
+    search                a multistart search for the starts
+    initial_guesses       random guesses that suit the formula and the data, drawn with help from
+                          parameter_roles, dimensional_analysis and signal_detection
+    variable_projection   Levenberg-Marquardt steps, for many guesses at once
+    refinement            the last steps to a minimum, by Gauss-Newton
+    candidate             the tests that a point is a true minimum, and identifiable
+    canonical_form        the conventional choice among values that draw the same curve
+
+Either kind:
+    reweighting           counts and errors in x, by way of ordinary weighted fits
+    calibration           the x at which a fitted curve has a given height
+    subsets               every subset of the predictors, from one factorisation
+
+Throughout, `theta` is a vector of parameters, and `thetas` has one such vector in each row.
+A parameter is known by its index in `theta`. The loss is the weighted sum of squared residuals.
 """
 
 from curvelab.library.arrays import Array
 from curvelab.library.inputs.problem import Problem
 from curvelab.library.solver.calibration import crossing
 from curvelab.library.solver.linear import sequential_sums, solve_linear, update_for_rows
-from curvelab.library.solver.noise import solve_with_noise
+from curvelab.library.solver.reweighting import solve_by_reweighting
 from curvelab.library.solver.solution import Solution
 from curvelab.library.solver.subsets import subset_sums
 
@@ -23,19 +38,19 @@ __all__ = [
     "rough_start",
     "scales",
     "sequential_sums",
-    "update_for_rows",
     "solve",
     "subset_sums",
+    "update_for_rows",
 ]
 
 # The nonlinear parts need sympy, so they load when first called.
 
 
 def solve(problem: Problem, warm_start: Array | None = None) -> Solution:
-    """`near` is the answer to almost the same problem, which spares a nonlinear fit its search."""
+    """`warm_start` is the answer to almost the same problem. It spares a nonlinear fit's search."""
     problem.check_enough_points()
     if not problem.data.is_ordinary:
-        return solve_with_noise(problem, warm_start, solve)
+        return solve_by_reweighting(problem, warm_start, solve)
     if problem.model.is_linear:
         return solve_linear(problem)
     from curvelab.library.solver.nonlinear import solve_nonlinear
@@ -45,16 +60,18 @@ def solve(problem: Problem, warm_start: Array | None = None) -> Solution:
 
 def rough_start(problem: Problem) -> Array:
     """Values of the right size, found with no search."""
-    from curvelab.library.solver.guesses import middling
+    from curvelab.library.solver.initial_guesses import default_guess
 
-    return middling(problem)
+    return default_guess(problem)
 
 
 def scales(problem: Problem) -> tuple[Array, list[int]]:
-    """Each parameter's typical size, and the places of those whose zero is arbitrary: a centre
-    or a phase."""
-    from curvelab.library.solver.roles import roles
-    from curvelab.library.solver.sizes import typical_sizes
+    """Each parameter's typical size, and the indices of those whose zero is arbitrary.
 
-    parts = roles(problem.model.formula)
-    return typical_sizes(problem), [*parts.positions, *parts.phases]
+    Those are the positions, such as a peak's centre, and the phases.
+    """
+    from curvelab.library.solver.dimensional_analysis import typical_sizes
+    from curvelab.library.solver.parameter_roles import roles_of
+
+    roles = roles_of(problem.model.formula)
+    return typical_sizes(problem), [*roles.positions, *roles.phases]

@@ -1,7 +1,7 @@
-"""Bounds on a linear model, met exactly.
+"""Linear least squares within bounds, by an active-set method.
 
-The parameters of a polynomial on years are so tightly tied that floats cannot tell holding one
-from holding another. So this works in long decimals, on small matrices that hold no data.
+The parameters of a polynomial on years are so highly correlated that floats cannot tell fixing
+one from fixing another. So this works in long decimals, on small matrices that hold no data.
 """
 
 from decimal import localcontext
@@ -15,54 +15,66 @@ from curvelab.library.solver.basis import Basis, decimals
 DIGITS_PER_PARAMETER = 30  # a power of Unix times costs up to 15, and the covariance squares that
 
 
-def within(
-    limits: Array, basis: Basis, c: Array, root: Array
+def apply_bounds(
+    limits: Array, basis: Basis, c: Array, c_factor: Array
 ) -> tuple[Array, Array, Array, list[int]]:
-    """From the unbounded coefficients and their root: the bounded ones, their root, the
-    parameters, and the places of those that are held."""
-    first_root = root
-    with localcontext(prec=DIGITS_PER_PARAMETER * (basis.p + 1)):
-        convert, c, root = basis.conversion(decimals), decimals(c), decimals(root)
-        spread = convert @ root
-        held = _which_to_hold(convert @ c, spread @ spread.T, decimals(limits))
-        for j, bound in held.items():
-            # Move the cheapest way to the bound, and then allow no more movement that way.
-            way = convert[j] @ root
-            follows = root @ way / (way @ way)
-            c = c + follows * (decimals(bound) - convert[j] @ c)
-            root = root - np.outer(follows, way)
-        theta = (convert @ c).astype(float)
-    theta[list(held)] = list(held.values())
-    # Keep one column for each direction that is still free.
-    ways = np.linalg.svd(np.linalg.solve(first_root, root.astype(float)))[0]
-    return c.astype(float), first_root @ ways[:, : basis.p - len(held)], theta, sorted(held)
+    """Move the unbounded fit to the best one within the limits.
 
-
-def _which_to_hold(theta: Array, covariance: Array, limits: Array) -> dict[int, float]:
-    """The bound at which each held parameter ends, by Murty's least-index pivoting (1974).
-
-    A force f on the parameters moves them to theta + covariance @ f. Each row of the table gives
-    a free parameter's value, or a held one's force, from the values of those held and a 1.
+    `c` holds its coefficients in the basis, and `c_factor` the factor of their covariance. Returns
+    the new values of both, the parameters, and the indices of those that are at a bound.
     """
-    (low, high), p = limits, len(theta)
-    table, known = np.c_[covariance, theta], decimals(np.r_[np.zeros(p), 1])
-    held: dict[int, float] = {}
+    with localcontext(prec=DIGITS_PER_PARAMETER * (basis.p + 1)):
+        to_parameters = basis.to_parameters(decimals)
+        c = decimals(c)
+        factor = decimals(c_factor)
+        theta_factor = to_parameters @ factor
+        active = _active_set(to_parameters @ c, theta_factor @ theta_factor.T, decimals(limits))
+        for j, bound in active.items():
+            # Condition on parameter j. The coefficients follow it by their regression on it,
+            direction = to_parameters[j] @ factor
+            regression = factor @ direction / (direction @ direction)
+            c = c + regression * (decimals(bound) - to_parameters[j] @ c)
+            # and lose the part of their variance that it explains.
+            factor = factor - np.outer(regression, direction)
+        theta = (to_parameters @ c).astype(float)
+    theta[list(active)] = list(active.values())
+    # Keep one column of the factor for each direction that is still free.
+    directions = np.linalg.svd(np.linalg.solve(c_factor, factor.astype(float))).U
+    free_factor = c_factor @ directions[:, : basis.p - len(active)]
+    return c.astype(float), free_factor, theta, sorted(active)
+
+
+def _active_set(theta: Array, covariance: Array, limits: Array) -> dict[int, float]:
+    """The bound at which each constrained parameter ends, by Murty's least-index pivoting (1974).
+
+    Lagrange multipliers λ move the parameters to theta + covariance @ λ. A free parameter has
+    λ = 0, and an active one has its bound for a value. `known` holds those, and then a 1.
+    `tableau @ known` gives the unknowns: each free parameter's value, and each active one's λ.
+    """
+    low, high = limits
+    tableau = np.c_[covariance, theta]
+    known = decimals(np.r_[np.zeros(len(theta)), 1])
+    active: dict[int, float] = {}
     while True:
         progress.report("Meeting the bounds")
-        for j, value in enumerate(table @ known):
-            if j in held and (value < 0 if known[j] == low[j] else value > 0):
-                known[j] = 0  # the bound would have to pull, and it can only push
-                del held[j]
+        # Find the first parameter that breaks the conditions for a minimum.
+        for j, value in enumerate(tableau @ known):
+            # A bound can only push inwards. If it would have to pull, release the parameter.
+            if j in active and (value < 0 if known[j] == low[j] else value > 0):
+                known[j] = 0
+                del active[j]
                 break
-            if j not in held and not low[j] <= value <= high[j]:
+            # A free parameter that lies outside its bounds is put on the nearer one.
+            if j not in active and not low[j] <= value <= high[j]:
                 known[j] = low[j] if value < low[j] else high[j]
-                held[j] = float(known[j])
+                active[j] = float(known[j])
                 break
         else:
-            return held
-        # Parameter j's value and its force change places.
-        column, row = table[:, j].copy(), -table[j] / table[j, j]
+            return active
+        # Pivot, so that parameter j's value and its multiplier change places.
+        column = tableau[:, j].copy()
+        row = -tableau[j] / column[j]
         row[j] = 1 / column[j]
-        table[:, j] = 0
-        table += np.outer(column, row)
-        table[j] = row
+        tableau[:, j] = 0
+        tableau += np.outer(column, row)
+        tableau[j] = row

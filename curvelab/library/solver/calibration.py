@@ -9,57 +9,67 @@ from curvelab.library.arrays import Array
 from curvelab.library.errors import InputError, listing
 
 GRID = 4000  # cells in which to look for a crossing, besides those between the data's own x
-CLOSER, ZOOMS = 256, 10  # each zoom finds the crossing among this many cells: every digit, in all
-NUDGE = 1e-6  # of the data's range: the step for a slope
-MOST_NAMED = 5
+SUBDIVISIONS = 256  # cells into which each zoom divides the one that holds the crossing
+ZOOMS = 10  # enough for every digit
+STEP = 1e-6  # of the data's range: the step of the finite difference that gives the slope
+MOST_NAMED = 5  # crossings in a message
+
+Curve = Callable[[Array], Array]
 
 
 @np.errstate(all="ignore")
-def crossing(
-    curve: Callable[[Array], Array], level: float, x: Array, within: Any
-) -> tuple[float, float]:
-    """The one x at which the curve reaches this level, and its slope there."""
+def crossing(curve: Curve, level: float, x: Array, within: Any) -> tuple[float, float]:
+    """The one x at which the curve reaches this level, and its slope there.
+
+    It is sought `within` (low, high), or else in the range of the data's `x`.
+    """
     low, high = _read_range(within, x)
-    near = np.r_[x, np.linspace(x.min(), x.max(), GRID)]
-    grid = np.union1d(np.linspace(low, high, GRID), near[(low < near) & (near < high)])
+    # Lay a grid over the range, and a finer one among the data, where the curve has its detail.
+    fine = np.r_[x, np.linspace(x.min(), x.max(), GRID)]
+    grid = np.union1d(np.linspace(low, high, GRID), fine[(low < fine) & (fine < high)])
+    # Bracket each root by a change of sign, and then close in on it.
     heights = curve(grid) - level
-    cells = np.flatnonzero(
-        (heights[:-1] < 0) & (heights[1:] >= 0) | (heights[:-1] > 0) & (heights[1:] <= 0)
-    )
-    found = [
-        root for k in cells if (root := _zoomed(curve, level, grid[k], grid[k + 1])) is not None
-    ]
-    found = [low] * bool(heights[0] == 0) + found
-    span = f"between x = {low:.6g} and {high:.6g}"
-    if not found:
+    rises = (heights[:-1] < 0) & (heights[1:] >= 0)
+    falls = (heights[:-1] > 0) & (heights[1:] <= 0)
+    roots = [low] if heights[0] == 0 else []
+    for k in np.flatnonzero(rises | falls):
+        root = _root_between(curve, level, grid[k], grid[k + 1])
+        if root is not None:
+            roots.append(root)
+    # There must be exactly one.
+    span = f"{low:.6g} and {high:.6g}"
+    if not roots:
         reach = f"{np.nanmin(heights) + level:.6g} to {np.nanmax(heights) + level:.6g}"
         raise InputError(
-            f"The curve never reaches {level:.6g} {span}, where it runs from {reach}. Measure "
-            "standards that span the reading or, to extrapolate, pass within=(low, high)."
+            f"The curve never reaches {level:.6g} between x = {span}, where it runs from {reach}. "
+            "Measure standards that span the reading or, to extrapolate, pass within=(low, high)."
         )
-    if len(found) > 1:
-        places = listing(
-            [f"{root:.6g}" for root in found[:MOST_NAMED]] + ["more"] * (len(found) > MOST_NAMED)
-        )
+    if len(roots) > 1:
+        named = [f"{root:.6g}" for root in roots]
+        if len(named) > MOST_NAMED:
+            named[MOST_NAMED:] = ["more"]
         raise InputError(
-            f"The curve reaches {level:.6g} at several x {span.replace('x = ', '')}: {places}. "
+            f"The curve reaches {level:.6g} at several x between {span}: {listing(named)}. "
             "Choose one with within=(low, high)."
         )
-    step = max(NUDGE * np.ptp(x), 16 * np.spacing(abs(found[0])))
-    sides = (found[0] + np.array([-step, step])).clip(low, high)
-    return found[0], float(np.diff(curve(sides))[0] / np.diff(sides)[0])
+    # Find the slope by a central difference.
+    step = max(STEP * np.ptp(x), 16 * np.spacing(abs(roots[0])))
+    sides = (roots[0] + np.array([-step, step])).clip(low, high)
+    return roots[0], float(np.diff(curve(sides))[0] / np.diff(sides)[0])
 
 
-def _zoomed(curve: Callable[[Array], Array], level: float, a: float, b: float) -> float | None:
+def _root_between(curve: Curve, level: float, a: float, b: float) -> float | None:
     """The crossing between a and b, or None if the curve leaps there, as it does at a pole."""
-    misses = []
+    first_gap = np.abs(curve(np.array([a, b])) - level).max()
     for _ in range(ZOOMS):
-        grid = np.linspace(a, b, CLOSER + 1)
+        # Like bisection, but with many cells at once: keep the first in which the sign changes.
+        grid = np.linspace(a, b, SUBDIVISIONS + 1)
         heights = curve(grid) - level
         k = max(int(np.argmax(np.sign(heights) != np.sign(heights[0]))), 1)
-        misses += [np.abs(heights[[0, -1]]).max(), np.abs(heights[k - 1 : k + 1]).max()]
         a, b = grid[k - 1 : k + 1]
-    return float((a + b) / 2) if misses[-1] <= misses[0] else None
+    # Towards a root the curve nears the level. Towards a pole it leaves it.
+    last_gap = np.abs(heights[k - 1 : k + 1]).max()
+    return float((a + b) / 2) if last_gap <= first_gap else None
 
 
 def _read_range(within: Any, x: Array) -> tuple[float, float]:

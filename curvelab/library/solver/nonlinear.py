@@ -1,96 +1,113 @@
-"""A model that is not linear in its parameters: find the valley, and finish by Gauss-Newton."""
+"""A model that is not linear in its parameters: find starts, refine each, and choose the best."""
 
 import numpy as np
 
 from curvelab.library.arrays import Array
 from curvelab.library.errors import FitError, UndefinedError
 from curvelab.library.inputs.problem import Problem
-from curvelab.library.solver.guesses import middling
-from curvelab.library.solver.landscape import Landscape
-from curvelab.library.solver.minimum import Spot
-from curvelab.library.solver.roles import roles
-from curvelab.library.solver.search import LAST_STEPS, Search, handicap
-from curvelab.library.solver.signals import Sampling
+from curvelab.library.solver.candidate import Candidate
+from curvelab.library.solver.canonical_form import canonical_form
+from curvelab.library.solver.initial_guesses import default_guess
+from curvelab.library.solver.parameter_roles import roles_of
+from curvelab.library.solver.refinement import refine
+from curvelab.library.solver.search import LAST_STEPS, Search, alias_penalty
+from curvelab.library.solver.signal_detection import Sampling
 from curvelab.library.solver.solution import Solution
-from curvelab.library.solver.twins import preferred
+from curvelab.library.solver.variable_projection import VariableProjection
 
-RIVAL = 25  # a valley that is behind by less than this χ² may yet overtake, once it is finished
-TIE = 1e-7  # losses that differ by a smaller share are equal
-UNEXPLAINED = 0.2  # of the spread of y: with more left over, a start may have misled
-PATTERN = 0.3  # so too if neighbouring residuals are this alike, or more alike than by chance
+WORTH_REFINING = 25  # a start that is behind by less than this χ² may yet overtake
 AS_GOOD = 4  # a rise in χ² of two standard errors, which the data cannot rule out
+TIE = 1e-7  # losses that differ by a smaller share are equal
+# A start may have misled if the residuals hold more than this share of y's sum of squares,
+UNEXPLAINED = 0.2
+# or if their autocorrelation is above this, or above what chance would give.
+AUTOCORRELATION = 0.3
 
 
 @np.errstate(all="ignore")
 def solve_nonlinear(problem: Problem, warm_start: Array | None) -> Solution:
-    """Fit from `near`, an answer to almost the same problem, or from the start, or by a search."""
-    names, found = problem.model.names, []
+    """Fit from the warm start, or from the user's start, or else by a search."""
+    names = problem.model.names
+    candidates = []
+    # A start that leads to a sound minimum needs no search.
     if warm_start is not None:
-        found.append(_bottom(problem, warm_start))
+        candidate = refine(problem, warm_start)
+        if not candidate.fault:
+            return candidate.solution()
+        candidates.append(candidate)
     elif len(problem.start) == len(names):
         start = np.array([[problem.start[name] for name in names]])
-        found.append(_tidied(_bottom(problem, Landscape(problem).descend(start, LAST_STEPS)[0][0])))
-    if found and not found[0].fault and (warm_start is not None or not _is_doubtful(found[0])):
-        return found[0].solution()
-    for theta in Search(problem).valleys():
-        sound = min((spot.loss for spot in found if not spot.fault), default=np.inf)
-        if problem.loss(theta) < _raised(problem, sound, RIVAL):
-            found.append(_bottom(problem, theta))
-    return _tidied(_choose(problem, found)).solution()
+        (theta,), _ = VariableProjection(problem).levenberg_marquardt(start, LAST_STEPS)
+        candidate = _canonical(refine(problem, theta))
+        if not candidate.fault and not _is_doubtful(candidate):
+            return candidate.solution()
+        candidates.append(candidate)
+    # Search, and refine each minimum that could beat the best sound one so far.
+    for theta in Search(problem).minima():
+        best_loss = min((c.loss for c in candidates if not c.fault), default=np.inf)
+        if problem.loss(theta) < _plus_chi2(problem, best_loss, WORTH_REFINING):
+            candidates.append(refine(problem, theta))
+    return _canonical(_choose(problem, candidates)).solution()
 
 
-def _bottom(problem: Problem, theta: Array) -> Spot:
-    spot = Spot(problem, theta).finished()
-    stuck = np.isfinite(spot.loss) and not spot.is_level
-    return spot.onto_kink() if stuck and problem.model.formula.has_kinks else spot
+def _canonical(candidate: Candidate) -> Candidate:
+    """The same minimum, with conventional signs and order."""
+    if candidate.fault:
+        return candidate
+    theta = canonical_form(candidate.problem, candidate.theta)
+    if theta is candidate.theta:
+        return candidate
+    equivalent = refine(candidate.problem, theta)
+    if equivalent.loss <= _highest_equal_loss(candidate) and not equivalent.fault:
+        return equivalent
+    return candidate
 
 
-def _tidied(spot: Spot) -> Spot:
-    if spot.fault or (twin := preferred(spot.problem, spot.theta)) is spot.theta:
-        return spot
-    tidy = _bottom(spot.problem, twin)
-    return tidy if tidy.loss <= _tie_with(spot) and not tidy.fault else spot
+def _highest_equal_loss(candidate: Candidate) -> float:
+    """The highest loss that ties with this candidate's, to within rounding."""
+    return candidate.loss * (1 + TIE) + (8 * candidate.rounding) ** 2
 
 
-def _tie_with(spot: Spot) -> float:
-    return spot.loss * (1 + TIE) + (8 * spot.rounding) ** 2
+def _plus_chi2(problem: Problem, loss: float, chi2: float) -> float:
+    """A loss that is higher by this χ², with the noise's variance taken as loss / dof."""
+    dof = max(len(problem.data.y) - len(problem.model.names), 1)
+    return loss * (1 + chi2 / dof)
 
 
-def _raised(problem: Problem, loss: float, chi2: float) -> float:
-    """A loss that is higher by this χ², with the noise judged from the loss itself."""
-    return loss * (1 + chi2 / max(len(problem.data.y) - len(problem.model.names), 1))
-
-
-def _handicap(spot: Spot) -> float:
-    problem = spot.problem
-    if not roles(problem.model.formula).frequencies:
+def _alias_penalty(candidate: Candidate) -> float:
+    problem = candidate.problem
+    if not roles_of(problem.model.formula).frequencies:
         return 1
-    return handicap(problem, Sampling(problem.data.first_x), spot.theta[None])[0]
+    return alias_penalty(problem, Sampling(problem.data.first_x), candidate.theta[None])[0]
 
 
-def _is_doubtful(spot: Spot) -> bool:
-    """Whether a start may have led to the wrong valley, or to an alias."""
-    data = spot.problem.data
-    r, spread = spot.r[np.argsort(data.first_x)], data.weighted(data.y - data.y.mean())
-    alike = r[1:] @ r[:-1] > min(PATTERN, 2 / np.sqrt(len(r))) * spot.loss
-    return bool(alike or spot.loss > UNEXPLAINED * (spread @ spread) or _handicap(spot) > 1)
+def _is_doubtful(candidate: Candidate) -> bool:
+    """Whether a start may have led to the wrong local minimum, or to an alias."""
+    data = candidate.problem.data
+    r = candidate.r[np.argsort(data.first_x)]
+    has_pattern = r[1:] @ r[:-1] > min(AUTOCORRELATION, 2 / np.sqrt(len(r))) * candidate.loss
+    deviations = data.weighted(data.y - data.y.mean())
+    explains_little = candidate.loss > UNEXPLAINED * (deviations @ deviations)
+    return bool(has_pattern or explains_little or _alias_penalty(candidate) > 1)
 
 
-def _choose(problem: Problem, found: list[Spot]) -> Spot:
-    """The lowest true minimum, unless something that is none lies clearly lower."""
-    found = [spot for spot in found if np.isfinite(spot.loss)]
-    if not found:
+def _choose(problem: Problem, candidates: list[Candidate]) -> Candidate:
+    """The lowest true minimum, unless a point that is no minimum lies clearly lower."""
+    candidates = [c for c in candidates if np.isfinite(c.loss)]
+    if not candidates:
         raise _why_undefined(problem)
-    found.sort(key=lambda spot: _tie_with(spot) * _handicap(spot))
-    for spot in found:
-        if not spot.fault and spot.loss <= _raised(problem, _tie_with(found[0]), AS_GOOD):
-            return spot
-    raise FitError(found[0].fault)
+    candidates.sort(key=lambda c: _highest_equal_loss(c) * _alias_penalty(c))
+    highest_allowed = _plus_chi2(problem, _highest_equal_loss(candidates[0]), AS_GOOD)
+    for candidate in candidates:
+        if not candidate.fault and candidate.loss <= highest_allowed:
+            return candidate
+    raise FitError(candidates[0].fault)
 
 
 def _why_undefined(problem: Problem) -> FitError:
+    """The error for a formula that had no finite loss. It names a point, if one is to blame."""
     x = problem.data.x
-    defined = np.isfinite(problem.model(x, middling(problem)))
+    defined = np.isfinite(problem.model(x, default_guess(problem)))
     if defined.any() and not defined.all():
         row = int(defined.argmin())
         return UndefinedError(row, {name: values[row] for name, values in x.items()})

@@ -1,173 +1,218 @@
-"""Find the valleys of a nonlinear model, with no start.
+"""A multistart search for the deepest minima of a nonlinear model.
 
-Draw many guesses, and let the best descend. A poor valley usually has most parameters right, so
-then redraw a few at a time, guided by what its residuals still show. A long record is searched on
-averages of its points first, and then on the points themselves.
+Draw many guesses, and let the best descend. A poor local minimum usually has most parameters
+right, so then redraw a few at a time, guided by what its residuals still show. Many points are
+searched as binned means first, and then as they are.
 """
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
 from curvelab.library.arrays import Array
 from curvelab.library.inputs.problem import Problem
-from curvelab.library.solver.guesses import Guesser
-from curvelab.library.solver.landscape import Landscape
-from curvelab.library.solver.roles import roles
-from curvelab.library.solver.signals import Sampling, Signals, averaged, detrended
+from curvelab.library.solver.initial_guesses import GuessSampler
+from curvelab.library.solver.parameter_roles import roles_of
+from curvelab.library.solver.signal_detection import Sampling, Signals, binned, detrended
+from curvelab.library.solver.variable_projection import VariableProjection
 
 # The effort. `benchmarks/search.py` measures what a change to any of these costs or gains.
-BINS = 250  # a record over twice this long is averaged down to it
+BINS = 250  # over twice this many points are binned down to it
 MOST_ROWS = 60_000  # beyond this, the search sees a sample; the final fit sees every point
-DRAWS = 60  # guesses in a heat, of which the best few descend
+BATCH = 60  # guesses that are drawn in one way, of which the best few descend
 ROUNDS = 10
-KEPT = 4  # valleys carried from one round to the next
-FIRST_STEPS, LATER_STEPS, LAST_STEPS = 25, 20, 200
+POOL = 4  # minima that are carried from one round to the next
+# Levenberg-Marquardt steps: for the first guesses, for each later round, and to finish.
+FIRST_STEPS = 25
+LATER_STEPS = 20
+LAST_STEPS = 200
 
-SAME_VALLEY = 1e-6  # losses that differ by a smaller share
-PROGRESS = 1e-4  # a round that lowers the loss by a smaller share was idle
+SAME_MINIMUM = 1e-6  # losses that differ by a smaller share
+IMPROVEMENT = 1e-4  # a round that lowers the loss by a smaller share has found nothing
 EXACT = 1e-20  # of the sum of y²; below this, fits are equally exact
-ALIAS_ODDS = 1000  # against a wave that is faster than the spacing of x suggests
+ALIAS_ODDS = 1000  # the prior odds against a wave above the Nyquist frequency
 
 
-def handicap(problem: Problem, sampling: Sampling, thetas: Array) -> Array:
-    """A factor for the loss. Among the many fast waves, one will fit well by luck or as an alias,
-    so it must beat a slow one by odds that grow with its speed. A start of one's own is trusted."""
-    parts, names = roles(problem.model.formula), problem.model.names
-    trusted = not problem.is_family and any(names[j] in problem.start for j in parts.frequencies)
-    if trusted or not parts.frequencies:
+def alias_penalty(problem: Problem, sampling: Sampling, thetas: Array) -> Array:
+    """A factor for each guess's loss, which is 1 unless a wave exceeds the Nyquist frequency.
+
+    Among the many fast waves, one will fit well by luck or as an alias. So it must beat a slow
+    one by odds that grow with its frequency. A frequency that the user gave as a start is trusted.
+    """
+    roles = roles_of(problem.model.formula)
+    names = problem.model.names
+    trusted = not problem.is_family and any(names[j] in problem.start for j in roles.frequencies)
+    if trusted or not roles.frequencies:
         return np.ones(len(thetas))
-    rates = np.abs(np.broadcast_arrays(*parts.rates(problem.data.x, thetas.T)))
-    excess = rates * (1 + parts.folded) / sampling.nyquist
+    omegas = np.abs(np.broadcast_arrays(*roles.angular_frequencies(problem.data.x, thetas.T)))
+    excess = omegas * (2 if roles.is_rectified else 1) / sampling.nyquist
     odds = np.where(excess > 1, ALIAS_ODDS * excess, 1).prod(axis=0)
+    # With unknown noise, the likelihood goes as loss^(−dof/2). This turns odds into loss.
     return odds ** (2 / max(len(problem.data.y) - len(names), 1))
 
 
 def _best_distinct(thetas: Array, losses: Array, count: int) -> tuple[Array, Array]:
-    """Of guesses with the same loss, the earliest stands for all."""
+    """The best few guesses and their losses. Of those with the same loss, the earliest is kept."""
     order = np.argsort(losses, kind="stable")[: np.isfinite(losses).sum()]
-    new = np.flatnonzero(np.diff(losses[order], prepend=-np.inf) > SAME_VALLEY * losses[order])
-    keep = np.minimum.reduceat(order, new)[:count]
-    return thetas[keep], losses[keep]
+    # In that order, a new group of equal losses starts wherever the loss rises.
+    rises = np.diff(losses[order], prepend=-np.inf)
+    group_starts = np.flatnonzero(rises > SAME_MINIMUM * losses[order])
+    kept = np.minimum.reduceat(order, group_starts)[:count]
+    return thetas[kept], losses[kept]
 
 
-class Contest:
-    """Guesses compete on one version of the data. `best` holds the leaders, best first."""
+class CandidatePool:
+    """The best guesses so far on one version of the data, best first, and their `scores`."""
 
     def __init__(self, problem: Problem) -> None:
-        self.problem, self.landscape = problem, Landscape(problem)
-        self.best, self.losses = np.zeros((0, len(problem.model.names))), np.zeros(0)
-
-    @cached_property
-    def sampling(self) -> Sampling:
-        return Sampling(self.problem.data.first_x)
+        self.problem = problem
+        self.projection = VariableProjection(problem)
+        self.sampling = Sampling(problem.data.first_x)
+        self.thetas = np.zeros((0, len(problem.model.names)))
+        self.scores = np.zeros(0)
 
     def _scores(self, thetas: Array, losses: Array) -> Array:
+        """The losses, with all exact fits made equal, and aliases penalised."""
         y = self.problem.data.weighted(self.problem.data.y)
-        return (losses + EXACT * (y @ y)) * handicap(self.problem, self.sampling, thetas)
+        return (losses + EXACT * (y @ y)) * alias_penalty(self.problem, self.sampling, thetas)
 
-    def winners(self, heats: list[Array], places: int) -> list[Array]:
-        """The most promising few of each heat, judged before any descent."""
-        thetas, losses = self.landscape.project(np.concatenate(heats))
-        cuts = np.cumsum([len(heat) for heat in heats])[:-1]
-        results = zip(np.split(thetas, cuts), np.split(self._scores(thetas, losses), cuts))
-        return [_best_distinct(*result, places)[0] for result in results]
+    def shortlist(self, batches: list[Array], count: int) -> list[Array]:
+        """The best `count` guesses of each batch, judged before any descent."""
+        thetas, losses = self.projection.project(np.concatenate(batches))
+        scores = self._scores(thetas, losses)
+        cuts = np.cumsum([len(batch) for batch in batches])[:-1]
+        by_batch = zip(np.split(thetas, cuts), np.split(scores, cuts))
+        return [_best_distinct(*batch, count)[0] for batch in by_batch]
 
-    def enter(self, guesses: list[Array], steps: int) -> bool:
-        """Let the guesses descend with the leaders. Returns whether there is a new record."""
-        record = self.losses[0] if len(self.losses) else np.inf
-        thetas, losses = self.landscape.descend(np.concatenate([self.best, *guesses]), steps)
-        self.best, self.losses = _best_distinct(thetas, self._scores(thetas, losses), KEPT)
-        return len(self.best) > 0 and self.losses[0] < record * (1 - PROGRESS)
+    def descend_with(self, guesses: list[Array], steps: int) -> bool:
+        """Let the pool and the guesses descend, and keep the best. Returns whether that gained."""
+        best_before = self.scores.min(initial=np.inf)
+        starts = np.concatenate([self.thetas, *guesses])
+        thetas, losses = self.projection.levenberg_marquardt(starts, steps)
+        self.thetas, self.scores = _best_distinct(thetas, self._scores(thetas, losses), POOL)
+        return self.scores.min(initial=np.inf) < best_before * (1 - IMPROVEMENT)
 
 
 class Search:
+    """`full` is the pool for the points themselves, as opposed to their binned means."""
+
     def __init__(self, problem: Problem) -> None:
         n = len(problem.data.y)
         rows = np.arange(n)
         if n > MOST_ROWS:
             rows = np.random.default_rng(0).choice(n, MOST_ROWS, replace=False)
+        # Signals are sought along x, so put the points in order.
         self.problem = problem.rows(rows[np.argsort(problem.data.first_x[rows], kind="stable")])
-        self.data, self.fine = self.problem.data, Contest(self.problem)
-        self.roles, self.searched = self.fine.landscape.roles, self.fine.landscape.searched
+        self.data = self.problem.data
+        self.full = CandidatePool(self.problem)
+        self.roles = self.full.projection.roles
+        self.searched = self.full.projection.searched
+        # The user's start, with NaN for each parameter that has none.
         self.given = np.array([problem.start.get(name, np.nan) for name in problem.model.names])
-        self.guesser = Guesser(self.problem, self.fine.sampling)
-        self.signals = Signals(self.data, self.fine.sampling, detrended(self.data))
+        self.sampler = GuessSampler(self.problem, self.full.sampling)
+        self.signals = Signals(self.data, self.full.sampling, detrended(self.data))
 
-    def valleys(self) -> Array:
-        """The best few found, best first."""
-        coarse = self._coarse()
-        self._open(coarse)
-        self._redraw(coarse)
-        coarse.enter([], LAST_STEPS)
-        if coarse is self.fine or not len(coarse.best):
-            return coarse.best
-        # Averaging may have led away from values that the learner gave.
-        given = np.where(np.isnan(self.given), coarse.best, self.given)
-        self.fine.enter(self.fine.winners([np.r_[coarse.best, given]], 2), LATER_STEPS)
-        self._repair()
-        return self.fine.best
+    def minima(self) -> Array:
+        """The best few local minima that were found, best first."""
+        # Search a coarse version of the data.
+        pool = self._coarse_pool()
+        self._first_round(pool)
+        self._later_rounds(pool)
+        pool.descend_with([], LAST_STEPS)
+        if pool is self.full or not len(pool.thetas):
+            return pool.thetas
+        # Carry its minima over to all the points. Binning may have led away from the user's start.
+        with_given = np.where(np.isnan(self.given), pool.thetas, self.given)
+        guesses = self.full.shortlist([np.r_[pool.thetas, with_given]], 2)
+        self.full.descend_with(guesses, LATER_STEPS)
+        self._recover_detail()
+        return self.full.thetas
 
-    def _coarse(self) -> Contest:
+    def _coarse_pool(self) -> CandidatePool:
         n = len(self.data.y)
         if n <= 2 * BINS:
-            return self.fine
-        if len(self.data.x) > 1:  # with several predictors, no points are neighbours
-            return Contest(self.problem.rows(self.guesser.rng.choice(n, 2 * BINS, replace=False)))
-        return Contest(replace(self.problem, data=averaged(self.data, self.signals, BINS)))
+            return self.full
+        if len(self.data.x) > 1:  # with several predictors no points are neighbours, so sample
+            sample = self.sampler.rng.choice(n, 2 * BINS, replace=False)
+            return CandidatePool(self.problem.rows(sample))
+        means = binned(self.data, self.signals.bumps, BINS)
+        return CandidatePool(replace(self.problem, data=means))
 
-    def _heat(
-        self, bases: Array, which: list[int], signals: Signals, heats: int = 1
+    def _batches(
+        self, thetas: Array, indices: list[int], signals: Signals, count: int = 1
     ) -> list[Array]:
-        copies = np.resize(bases, (heats * DRAWS, bases.shape[1]))
-        return np.split(self.guesser.draw(copies, which, signals), heats)
+        """`count` batches of copies of these guesses, with the parameters at `indices` redrawn."""
+        copies = np.resize(thetas, (count * BATCH, thetas.shape[1]))
+        return np.split(self.sampler.redraw(copies, indices, signals), count)
 
-    def _open(self, contest: Contest) -> None:
+    def _residual_signals(self, theta: Array) -> Signals:
+        r = np.nan_to_num(self.problem.residuals(theta))
+        return Signals(self.data, self.full.sampling, r)
+
+    def _first_round(self, pool: CandidatePool) -> None:
         given = np.nan_to_num(self.given)[None]
-        unknown = [j for j in self.searched if np.isnan(self.given[j])]
-        heats = self._heat(given, unknown, self.signals, 3) if unknown != self.searched else []
-        heats += self._heat(
-            given, self.searched, self.signals, min(4 * len(self.searched), 14) or 1
-        )
-        contest.enter(contest.winners(heats, 4), FIRST_STEPS)
+        batches = []
+        # Some guesses keep whatever part of a start the user gave.
+        not_given = [j for j in self.searched if np.isnan(self.given[j])]
+        if not_given != self.searched:
+            batches += self._batches(given, not_given, self.signals, 3)
+        # The others are wholly new. More parameters need more of them.
+        count = min(4 * len(self.searched), 14) or 1
+        batches += self._batches(given, self.searched, self.signals, count)
+        pool.descend_with(pool.shortlist(batches, 4), FIRST_STEPS)
 
-    def _left_by(self, theta: Array) -> Signals:
-        return Signals(self.data, self.fine.sampling, np.nan_to_num(self.problem.residuals(theta)))
-
-    def _redraw(self, contest: Contest) -> None:
-        """Rounds of partly new guesses, until a few in a row bring nothing."""
-        searched, rng, idle = self.searched, self.guesser.rng, 0
-        patience = min(len(searched) - 1, 3) or bool(self.roles.turns or self.roles.positions)
+    def _later_rounds(self, pool: CandidatePool) -> None:
+        """Rounds of partly new guesses, until `patience` of them in a row bring nothing."""
+        patience = min(len(self.searched) - 1, 3)
+        if not patience and (self.roles.angle_derivatives or self.roles.positions):
+            patience = 1  # one parameter alone has many minima if it sets a wave or a position
+        failures = 0
         for _ in range(ROUNDS):
-            if idle >= patience or not len(contest.best):
+            if failures >= patience or not len(pool.thetas):
                 return
-            best, left = contest.best, self._left_by(contest.best[0])
-            heats = [
-                heat for part in self.roles.features for heat in self._heat(best[:1], part, left)
-            ]
-            for j in searched:
-                heats += self._heat(best, [j], left)
-                heats += self._heat(best, [j, *rng.choice(searched, 2)], self.signals)
-            guesses = [*contest.winners(heats, 2), self.guesser.neighbours(best[0])]
-            idle = 0 if contest.enter(guesses, LATER_STEPS) else idle + 1
+            unexplained = self._residual_signals(pool.thetas[0])
+            batches = []
+            # Redraw each whole feature of the best guess, to suit what its residuals show.
+            for feature in self.roles.features:
+                batches += self._batches(pool.thetas[:1], feature, unexplained)
+            # Redraw each parameter alone, and then with two others.
+            for j in self.searched:
+                batches += self._batches(pool.thetas, [j], unexplained)
+                others = self.sampler.rng.choice(self.searched, 2)
+                batches += self._batches(pool.thetas, [j, *others], self.signals)
+            guesses = [*pool.shortlist(batches, 2), self.sampler.neighbours(pool.thetas[0])]
+            failures = 0 if pool.descend_with(guesses, LATER_STEPS) else failures + 1
 
-    def _repair(self) -> None:
-        """Chase any wave or bump that averaging hid, while the residuals show one."""
-        fine, parts = self.fine, self.roles
-        by_chance = 2 * np.log(len(self.data.y))  # the strongest that noise is likely to make
-        for _ in range(ROUNDS if len(fine.best) else 0):
-            left = self._left_by(fine.best[0])
-            waved = parts.turns and left.waves[1].max() > by_chance
-            bumped = parts.positions and left.bumps[2].max() > by_chance
-            wanted = [*(parts.turns if waved else ()), *(parts.positions if bumped else ())]
-            groups = [part for part in parts.features if set(part) & set(wanted)]
-            groups += [[j] for j in wanted if [j] not in groups]
-            heats = [heat for part in groups for heat in self._heat(fine.best[:1], part, left)]
-            if len(parts.turns) > 1 and wanted:
-                heats += self._heat(fine.best[:1], self.searched, self.signals, 2)
-            guesses = fine.winners(heats, 1) if heats else []
-            if parts.turns and not parts.phases:
-                guesses.append(self.guesser.neighbours(fine.best[0]))
-            if not guesses or not fine.enter(guesses, LATER_STEPS):
+    def _recover_detail(self) -> None:
+        """Chase any wave or bump that binning hid, for as long as that lowers the loss."""
+        pool = self.full
+        if not len(pool.thetas):
+            return
+        for _ in range(ROUNDS):
+            batches = self._batches_for_detail(pool.thetas[:1])
+            guesses = pool.shortlist(batches, 1) if batches else []
+            if self.roles.angle_derivatives and not self.roles.phases:
+                guesses.append(self.sampler.neighbours(pool.thetas[0]))
+            if not guesses or not pool.descend_with(guesses, LATER_STEPS):
                 return
+
+    def _batches_for_detail(self, best: Array) -> list[Array]:
+        """Guesses that redraw whatever could explain a significant signal in the residuals."""
+        unexplained = self._residual_signals(best[0])
+        threshold = 2 * np.log(len(self.data.y))  # the strongest that noise is likely to make
+        wave_parameters = self.roles.angle_derivatives
+        suspects: list[int] = []
+        if wave_parameters and unexplained.waves.strengths.max() > threshold:
+            suspects += wave_parameters
+        if self.roles.positions and unexplained.bumps.strengths.max() > threshold:
+            suspects += self.roles.positions
+        # Redraw each suspect with the rest of its feature, and also alone.
+        groups = [feature for feature in self.roles.features if set(feature) & set(suspects)]
+        groups += [[j] for j in suspects if [j] not in groups]
+        batches = []
+        for group in groups:
+            batches += self._batches(best, group, unexplained)
+        # Of several waves, more than one may be wrong.
+        if suspects and len(wave_parameters) > 1:
+            batches += self._batches(best, self.searched, self.signals, 2)
+        return batches

@@ -9,10 +9,12 @@ from curvelab.library.inputs.models import Model
 
 @dataclass(frozen=True)
 class Solution:
-    """The best parameters. For noise of size 1, their covariance is `root @ root.T`.
+    """The best parameters, and how sure they are.
 
-    `held` lists the places of those that ended at a bound. For counts or errors in x, `working`
-    is the ordinary problem that has the same answer, and the squares of `pulls` add up to χ².
+    cov_factor  L, where L @ L.T is the parameters' covariance for noise of size 1
+    at_bound    the indices of the parameters that ended at a bound
+    working     for counts or errors in x, the ordinary weighted data that have the same best fit
+    pulls       for the same two, the standardised residuals, whose squares add up to χ²
     """
 
     model: Model
@@ -26,16 +28,17 @@ class Solution:
         return self.model(x, self.theta)
 
     def cov_factor_at(self, x: Columns) -> Array:
-        """The same root for the curve's values, with a row for each x."""
+        """The factor of the covariance of the curve's values, with a row for each x."""
         return self.model.jacobian(x, self.theta) @ self.cov_factor
 
     def moved(self, z: Array) -> "Solution":
-        """Another curve, so many standard errors away in each independent direction."""
+        """The curve at theta + L @ z. So z counts standard errors, in uncorrelated directions."""
         return replace(self, theta=self.theta + self.cov_factor @ z)
 
-    def stretched(self, by: Array) -> "Solution":
-        return replace(self, cov_factor=self.cov_factor @ by)
+    def with_cov_factor_times(self, matrix: Array) -> "Solution":
+        """The same curve, with L @ matrix in place of L."""
+        return replace(self, cov_factor=self.cov_factor @ matrix)
 
     def for_display(self) -> tuple[Model, Array]:
-        """The curve in the form that is best to write down."""
+        """The model and its values, in the form that is best to write down."""
         return self.model, self.theta

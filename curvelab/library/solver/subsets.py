@@ -13,36 +13,46 @@ QR_ROUNDING = 2e-13  # what the factorisation's own rounding may leave of a unit
 def subset_sums(X: Array, y: Array) -> Array:
     """Bit j of the index says if column j is in. A subset with dependent columns gets NaN.
 
-    One QR of the centred data leaves a small triangle with all that matters. Taking its first
-    column into the model strikes off a row and a column. Leaving it out strikes off the column,
-    and rotations restore the triangle. Doing both to every triangle doubles the stack each time.
+    One QR of the centred data leaves a small triangle R with all that matters. Each predictor in
+    turn is either left out or taken in, which doubles a stack of triangles along R's last axis.
     """
-    data, (n, k) = np.c_[X, y], X.shape
+    n, k = X.shape
+    # Centre the columns, which accounts for the intercept.
+    data = np.c_[X, y]
     means = data.mean(axis=0)
     centred = data - means
     centred -= centred.mean(axis=0)  # again, to take off the first mean's rounding
+    # Factor, and scale each column to length 1.
     triangle = np.asarray(np.linalg.qr(centred, mode="r"))
     lengths = column_lengths(triangle)
     R = np.zeros((k + 1, k + 1, 1))
     R[:n, :, 0] = triangle / lengths
-    # What rounding alone could leave of a column, per triangle; it grows with each small pivot.
+    # What rounding alone could leave of each column, in each triangle.
     uncentred = np.hypot(lengths, np.sqrt(n) * means) * triangle.any(axis=0)
-    noise = (QR_ROUNDING + 4 * EPS * uncentred / lengths)[:, None]
+    rounding = (QR_ROUNDING + 4 * EPS * uncentred / lengths)[:, None]
     for _ in range(k):
-        pivot = np.where(np.abs(R[0, 0]) > noise[0], R[0, 0], np.nan)
-        taken, left = R[1:, 1:] + 0 * pivot, _restored(R[:, 1:].copy())
-        noise = np.hstack([noise[1:], np.hypot(noise[1:], R[0, 1:] / pivot * noise[0])])
-        R = np.concatenate([left, taken], axis=2)
+        # Leaving the first column out strikes it off, and rotations restore the triangle.
+        left_out = _retriangulated(R[:, 1:].copy())
+        # Taking it in strikes off its row too. A pivot that is only rounding spreads NaN.
+        pivot = np.where(np.abs(R[0, 0]) > rounding[0], R[0, 0], np.nan)
+        taken_in = R[1:, 1:] + 0 * pivot
+        # A small pivot magnifies the rounding in the later columns.
+        magnified = np.hypot(rounding[1:], R[0, 1:] / pivot * rounding[0])
+        rounding = np.hstack([rounding[1:], magnified])
+        R = np.concatenate([left_out, taken_in], axis=2)
+    # Only y's column remains, and its one entry is the length of the residuals.
     return (R[0, 0] * lengths[-1]) ** 2
 
 
-def _restored(R: Array) -> Array:
+def _retriangulated(R: Array) -> Array:
     """Givens rotations, to clear the entries just below the diagonal."""
     for j in range(len(R) - 1):
-        a, b = R[j, j], R[j + 1, j]
-        radius = np.hypot(a, b)
-        empty = radius == 0
-        c, s = (a + empty) / (radius + empty), b / (radius + empty)
-        top, bottom = R[j, j:], R[j + 1, j:]
-        R[j, j:], R[j + 1, j:] = c * top + s * bottom, c * bottom - s * top
+        radius = np.hypot(R[j, j], R[j + 1, j])
+        is_zero = radius == 0  # then there is nothing to clear, and the rotation is by no angle
+        radius[is_zero] = 1
+        cos = np.where(is_zero, 1, R[j, j] / radius)
+        sin = R[j + 1, j] / radius
+        top, bottom = R[j : j + 2, j:].copy()
+        R[j, j:] = cos * top + sin * bottom
+        R[j + 1, j:] = cos * bottom - sin * top
     return R[:-1]
