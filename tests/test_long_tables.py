@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from curvelab.library.tables import Question, bulk
+from curvelab.library.tables import Question
 from tests.test_read_table import read
 
 SIZE, MIDDLE = 4000, 2345
@@ -30,6 +30,8 @@ FORMS = {
     "units": text("{x}s,{y} V"),
     "labels": text("{x},{y},run {n}", head="x,y,run"),
     "stamps": text("10:00:00.5 -> {x},{y}"),
+    "stamps in brackets, and spaces": text("[10:00:00.5] {x} {y}", head="x y"),
+    "commas and spaces": text("10:00:00, {x} {y}", head="t x y"),
     "named readings": text("x: {x} s, y: {y} V", head="Ready"),
     "stamped readings": text("10:00:00.5 -> x={x} y={y} state=on", head="Ready"),
     "a reading a line": text("x = {x}\ny = {y}", head="Ready"),
@@ -43,7 +45,7 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 def test_numbers_are_exactly_pythons(form, monkeypatch):
-    monkeypatch.setattr(bulk, "BLOCK_CHARACTERS", 30_000)
+    monkeypatch.setattr("curvelab.library.tables.text.BLOCK_CHARACTERS", 30_000)
     table = read(FORMS[form])
     assert (table["x"].tolist(), table["y"].tolist()) == (X.tolist(), Y.tolist())
 

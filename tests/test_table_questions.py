@@ -104,10 +104,6 @@ QUESTIONS = {
         "Leave out the summary": [["A", 11], ["B", 52], ["C", 23]],
         "Keep as data": [["A", 11], ["B", 52], ["C", 23], ["Yhteensä", 86]],
     },
-    workbook([["x", "y"], *FIRST, [], [None, 1.25]]): {
-        "Leave out the summary": FIRST,
-        "Keep as data": [*FIRST, [NAN, 1.25]],
-    },
     workbook([["x", "y"], [1, "#REF!"], [2, 3]], SECOND): {
         "Run 1": {GAPS: [[1, NAN], [2, 3]], TEXT: [[1, "#REF!"], [2, "3"]]},
         "Run 2": SECOND,
@@ -181,17 +177,33 @@ RUNS = "run,t,v\nA,1.2,10\nB,2.4,30\nC,3.9,20\n"
         (RUNS + "Mean,2.5\n", 3),
         ("run,t,v\nA,1.21,104\nB,2.43,301\nC,3.92,207\n合計,7.56,612\n", 3),
         ("t,v\n1,10\n2,30\n3,26\nkeskiarvo,22\n", 3),
-        (workbook([["t", "v"], [1, 10.5], [2, 30.25], [4, 20], [], [7 / 3, 20.25]]), 3),
         (RUNS + "Total,2.2,14\n", 4),
         ("state,n\nOH,11.8\nSC,5.1\nSD,0.9\n", 3),
         ("name,n\nmin,1\nmax,2\nmean,3\n", 3),
         ("name,n\nA,1\nB,2\nC,3\nD,6\n", 4),
         ("x,y\n1,5\n2,7\n3,7\n", 3),
+        ("mass,F,state\n10,0.098,ok\n20,0.196,ok\n30,0.294,ok\n60,0.588,ok\n", 4),
     ],
-    ids=lambda value: "xlsx" if isinstance(value, bytes) else None,
 )
 def test_a_summary_is_known_by_its_numbers(content, count):
     assert len(read(content)) == count
+
+
+def test_proportional_data_are_not_taken_for_a_total():
+    table = read("mass,F\n10,0.098\n20,0.196\n30,0.294\n60,0.588\n")
+    assert table.to_numpy().tolist() == [[10, 0.098], [20, 0.196], [30, 0.294], [60, 0.588]]
+    assert table.attrs["skipped"] == []
+
+
+@pytest.mark.parametrize("last", [[2.33, 20.25], [NAN, 1.25]])
+def test_a_closing_row_with_no_label_is_data(last):
+    rows = [[1, 10.5], [2, 30.25], [4, 20]]
+    table = read(workbook([["t", "v"], *rows, [], last]))
+    np.testing.assert_equal(table.to_numpy().tolist(), [*rows, last])
+
+
+def test_an_indented_label_below_an_empty_row_may_start_a_summary():
+    assert "Leave out the summary" in ask("t,u,v\n1,2,4\n2,3,7\n4,5,9\n\n,slope,1.25\n").choices
 
 
 def test_a_summary_can_be_kept():

@@ -1,23 +1,37 @@
-"""Read a table of measurements as people save, export or paste it."""
+"""Read a table of measurements as people save, export or paste it.
 
-import re
+The reader's steps, in order, and the files that take them:
+
+1. Open the source, and decode it: `sources`.
+2. Split it into rows of cells: `workbook` for xlsx, and otherwise `text`. That leaves delimited
+   lines to `splitting` or to pandas, and lines such as `t=1 v=2` to `key_value`.
+3. Find the table among the rows: `layout`. It compares each row with a typical row of data
+   (`row_shape`), and leaves the names and the units to `header`.
+4. Collect the cells into columns, and judge what each holds: `columns`.
+5. Leave out closing rows such as a total: `summaries`.
+6. Convert each column: `columns` for numbers and labels, and `times` for dates and times.
+
+All steps share `cells` (what a number, a date or a unit looks like) and `options` (the arguments).
+A step that finds two ways to read the file raises the exception in `question`.
+"""
+
 from collections.abc import Iterable
-from functools import partial
 
 import pandas as pd
 
 from curvelab.library.errors import InputError
-from curvelab.library.tables.bulk import text_rows
-from curvelab.library.tables.columns import read_labels, read_numbers
-from curvelab.library.tables.gathering import gather
+from curvelab.library.tables.columns import collect_columns, read_labels, read_numbers
 from curvelab.library.tables.layout import check_widths, find_table
 from curvelab.library.tables.options import Options
 from curvelab.library.tables.question import Question
 from curvelab.library.tables.sources import Source, load
-from curvelab.library.tables.summaries import count_summaries
+from curvelab.library.tables.summaries import count_summary_rows
+from curvelab.library.tables.text import read_text
 from curvelab.library.tables.times import read_dates, read_times
 
 __all__ = ["Question", "read_table"]
+
+READERS = {"number": read_numbers, "date": read_dates, "time": read_times, "label": read_labels}
 
 
 def read_table(
@@ -54,36 +68,50 @@ def read_table(
     clock: "h:m" or "m:s", for times such as 10:30.
     ragged: whether a short row ends in gaps.
     rows, skip: the first and last row to read as one table; rows to leave out.
-    summary: whether closing rows that summarise the others are left out.
+    summary: whether closing rows with a label, such as a total, are left out.
     wrap: the hours after which the clock starts again: 12, 24, or 0 for never.
     """
     options = Options(**locals())
+
+    # Open the source, and split it into rows. Most of a long text comes as pandas' blocks instead.
     content = load(source)
     if isinstance(content, bytes):
-        from curvelab.library.tables.workbook import sheet_rows
+        # Only a workbook needs calamine, so text does not wait for its import.
+        from curvelab.library.tables.workbook import read_sheet
 
-        all_rows, blocks, separator = sheet_rows(content, sheet), list[pd.DataFrame](), "\t"
+        all_rows = read_sheet(content, sheet)
+        blocks: list[pd.DataFrame] = []
+        options.separator = "\t"  # as when cells are pasted from a spreadsheet
     else:
         with content:
-            all_rows, blocks, separator = text_rows(content, options)
+            all_rows, blocks = read_text(content, options)
 
-    table = find_table(all_rows, options, separator)
-    columns = gather(table, blocks, options)
-    if count := count_summaries(table.data, columns, options):
+    # Find the table, and collect its columns.
+    table = find_table(all_rows, options)
+    columns = collect_columns(table, blocks, options)
+
+    # Leave out a summary. Its cells must have no say in what the columns hold.
+    if count := count_summary_rows(table.data, columns, options):
         del table.data[-count:]
-        columns = gather(table, blocks, options)
-    check_widths(table, options, separator)
-    if unknown := set(options.labels) - set(names := [column.name for column in columns]):
+        columns = collect_columns(table, blocks, options)
+
+    check_widths(table, options)
+    names = [column.name for column in columns]
+    if unknown := set(options.labels) - set(names):
         raise InputError(f"labels names {min(unknown)!r}; the columns are {names}.")
 
-    readers = {"date": read_dates, "time": read_times, "label": read_labels}
-    as_numbers = partial(read_numbers, separator=separator)
-    result = pd.DataFrame({c.name: readers.get(c.kind, as_numbers)(c) for c in columns}, copy=False)
-    stated = (re.sub(r"^[(\[](.*)[)\]]$|^[-–]$", r"\1", table.units.cell(p)) for p in table.places)
-    found = {column.name: column.unit or unit for column, unit in zip(columns, stated)}
-    used = {row.number for row in (table.names, table.units, *table.data)}
-    result.attrs = {
-        "units": {name: unit for name, unit in found.items() if unit},
-        "skipped": [row.text for row in all_rows if row.number not in used] + table.aside,
+    # Convert each column.
+    result = pd.DataFrame(
+        {column.name: READERS[column.kind](column) for column in columns}, copy=False
+    )
+
+    # Record the units, and all text that is no part of the table.
+    result.attrs["units"] = {
+        column.name: unit
+        for column, index in zip(columns, table.indices)
+        if (unit := column.unit or table.unit(index))
     }
+    used = {row.number for row in (table.names, table.units, *table.data)}
+    unused = [row.text for row in all_rows if row.number not in used]
+    result.attrs["skipped"] = unused + table.side_notes
     return result

@@ -2,107 +2,143 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from typing import NamedTuple
 
+# What people and programs write for a missing value.
 GAPS = {"NA", "N/A", "n/a", "n.a.", "NaN", "nan", "NAN", "null", "NULL", "None", "-", "–", "—"}
-SAMPLE = 20  # lines to judge a table's shape by: enough to outvote a few strays
+SAMPLE_LINES = 20  # to judge a table's shape by: enough to outvote a few odd ones
 
 
-def _number(point: str, comma: str) -> str:
-    grouped = rf"[1-9]\d{{0,2}}(?:(?:[{comma}]\d{{3}})+|(?:[ \xa0\u2009\u202f'’]\d{{3}})+)"
-    digits = rf"(?:\d+|{grouped})(?:[{point}]\d*)?(?<!,)|[{point}]\d+"
+def _number_pattern(decimal: str, thousands: str) -> str:
+    """A regular expression for a number that is written with these marks."""
+    # Thousands, grouped by their mark or else by spaces or apostrophes: 1,234 or 1 234 or 1'234.
+    grouped = rf"[1-9]\d{{0,2}}(?:(?:[{thousands}]\d{{3}})+|(?:[ \xa0\u2009\u202f'’]\d{{3}})+)"
+    # 12 or 12.5 or 12. or .5, but never with a comma at the end.
+    digits = rf"(?:\d+|{grouped})(?:[{decimal}]\d*)?(?<!,)|[{decimal}]\d+"
+    # A sign may come before, and an exponent after.
     return rf"(?:[-+−–]|± ?)?(?:{digits})(?:[eE][-+−–]?\d+)?"
 
 
-NUMBER = {".": _number(".．", ","), ",": _number(",", ".")}
+NUMBER = {".": _number_pattern(".．", ","), ",": _number_pattern(",", ".")}  # by decimal mark
 ANY_NUMBER = f"(?:{NUMBER['.']}|{NUMBER[',']})"
-_UNIT = (
+
+# One unit: a symbol with its prefix (mV), a word (seconds), or another sign or abbreviation (°C).
+# A power may follow.
+_SIMPLE_UNIT = (
     r"(?:[pnuµμmcdhkMG]?(?:[mgsAKNJWVCFTHSLlMΩ]|Hz|Pa|eV|mol|bar|[Oo]hms?|rad|Bq|cal|pc|Wh|lx)"
     r"|(?i:(?:milli|centi|kilo)?(?:sec|second|min|minute|hr|hour|day|year|met(?:er|re)|gram|volt"
     r"|amp|ampere|newton|kelvin|joule|watt|deg|degree|count|unit)s?|celsius|deg ?[CF])"
     r"|[°º*] ?[CF]|[°º%‰℃Åh]|yr|in|ft|lb|psi|atm|mmHg|dB[mV]?|ppm|rpm|cps|lux|a\.u\.)"
     r"(?:\^?-?\d|[⁻¹²³]+)?"
 )
-UNIT = rf"(?:1/)?{_UNIT}(?:[/*·. ]{_UNIT}){{0,4}}"
+# A product or quotient of up to five of them: 1/s or kg·m/s².
+UNIT = rf"(?:1/)?{_SIMPLE_UNIT}(?:[/*·. ]{_SIMPLE_UNIT}){{0,4}}"
+
+# 10:30 or 10:30:15.25 or 1:05 PM.
 TIME = (
     r"(?P<hour>\d+):(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?(?:[.,](?P<fraction>\d+))?"
-    r"(?:\s?(?P<half>[AaPp])[Mm])?"
+    r"(?:\s?(?P<am_pm>[AaPp])[Mm])?"
 )
-_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"  # Jan. or January
+# Line by line: 2024-01-31 or 2024-01; 31.01.2024 or 1/31/24; 31 Jan 2024 or January 31, 2024;
+# and then perhaps a time and a time zone.
 DATE = (
     r"(?P<day>\d{4}[-/.]\d\d?[-/.]\d\d?|[12]\d{3}-(?:0\d|1[012])"
     r"|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?[/.]\d\d?[/.]\d\d"
     rf"|\d\d?[- ]{_MONTH}[- ](?:\d\d){{1,2}}|{_MONTH} (?:\d\d?,? )?\d{{4}})"
     rf"(?:(?:T|,?\s+){TIME})?(?:\s?(?P<zone>Z|UTC|[-+]\d\d:?\d\d))?"
 )
-MOMENT = re.sub(r"\?P<\w+>", "?:", f"(?:{DATE}|{TIME})")
-ERROR = r"#[^\s,;]+[!?]|#N/?[AVD]|###+|Err:\d+"
-# Not a value, but plainly written in the place of one.
-_SLIP = (
-    rf"{ERROR}|[-+]?(?i:inf|infinity|∞)|(?i:about|approx\.?|ca\.?|[<>~≈≤≥$€£]) ?-?\d.*"
+# Either one, with the groups' names taken out, so that it can be part of other patterns.
+DATE_OR_TIME = re.sub(r"\?P<\w+>", "?:", f"(?:{DATE}|{TIME})")
+
+SPREADSHEET_ERROR = r"#[^\s,;]+[!?]|#N/?[AVD]|###+|Err:\d+"  # such as #DIV/0! or #N/A
+# Not a value, but plainly written instead of one: an error, inf, about 5, <0.1, 1.5? or 3 ± 1.
+_MALFORMED = (
+    rf"{SPREADSHEET_ERROR}|[-+]?(?i:inf|infinity|∞)|(?i:about|approx\.?|ca\.?|[<>~≈≤≥$€£]) ?-?\d.*"
     r"|[-−(]?\d+(?:[.,]| ?± ?)\d.*"
 )
-OPENS_WITH_NUMBER = re.compile(r'[\s,;|"]*[-+−]?\.?\d')
-_KIND = re.compile(rf"(?P<n>{ANY_NUMBER}(?:\s?{UNIT})?)|(?P<d>{MOMENT})|(?P<s>{_SLIP})")
+# Each group is named by the letter that `cell_kind` returns for it.
+_KIND = re.compile(rf"(?P<n>{ANY_NUMBER}(?:\s?{UNIT})?)|(?P<d>{DATE_OR_TIME})|(?P<m>{_MALFORMED})")
+
+STARTS_WITH_NUMBER = re.compile(r'[\s,;|"]*[-+−]?\.?\d')  # after any empty cells
+_HAS_DIGIT = re.compile(r"(?!#\D)\D*\d")  # and is not a comment
 
 
-def kind(cell: str) -> str:
-    """One letter: a number, a date or time, a slip or gap, a word, or a space for nothing."""
+def cell_kind(cell: str) -> str:
+    """One letter for what a cell holds.
+
+    "n": a number, with or without a unit. "d": a date or a time. These two are values.
+    "m": a missing or malformed value. "w": words. " ": nothing.
+    """
     if match := _KIND.fullmatch(cell):
         return str(match.lastgroup)
-    return "s" if cell in GAPS else "w" if cell else " "
+    if cell in GAPS:
+        return "m"
+    return "w" if cell else " "
 
 
 def is_value(cell: str) -> bool:
-    return kind(cell) in "nd"
+    """Whether a cell holds a number, a date or a time."""
+    return cell_kind(cell) in "nd"
 
 
-class Stored(str):
-    """A number that a workbook holds as a number, so that its decimal mark is not in doubt."""
+class WorkbookNumber(str):
+    """The text of a number that a workbook stores as a number. Its decimal mark is a point."""
 
 
 class Row(NamedTuple):
+    """A row of the file that is not empty."""
+
     number: int  # as the user's editor or spreadsheet shows it
     cells: list[str]
     text: str
-    kinds: str  # a letter for each cell
-    apart: bool  # whether an empty row lies above
+    kinds: str  # the `cell_kind` of each cell: "wnn" for iron,7.9,1538
+    follows_blank: bool  # whether the row above is empty
+
+    @property
+    def width(self) -> int:
+        return len(self.cells)
 
     @property
     def filled(self) -> list[str]:
+        """The cells that are not empty."""
         return [cell for cell in self.cells if cell]
 
     @property
     def pattern(self) -> str:
         """The kinds, up to the last value."""
-        return self.kinds.rstrip("ws ")
+        return self.kinds.rstrip("wm ")
 
-    def cell(self, place: int) -> str:
-        return self.cells[place] if place < len(self.cells) else ""
+    def cell(self, index: int) -> str:
+        """A cell, or "" beyond the end of the row."""
+        return self.cells[index] if index < len(self.cells) else ""
+
+    def kind(self, index: int) -> str:
+        """A cell's kind, or a space beyond the end of the row."""
+        return self.kinds[index : index + 1] or " "
 
 
+NO_ROW = Row(0, [], "", "", False)  # stands for the names or the units of a table that has none
 Record = tuple[int, list[str], str]  # a row's number, cells and text
-NO_ROW = Row(0, [], "", "", False)
 
 
 def filled_rows(records: Iterable[Record]) -> Iterator[Row]:
-    apart = False
+    """Make a Row of each record that is not empty."""
+    follows_blank = False
     for number, cells, text in records:
         if any(cells):
-            yield Row(number, cells, text, "".join(map(kind, cells)), apart)
-        apart = not any(cells)
+            yield Row(number, cells, text, "".join(map(cell_kind, cells)), follows_blank)
+        follows_blank = not any(cells)
 
 
-def likely_data(lines: list[str]) -> list[str]:
-    """The last lines that open with a number, or failing those, the last that hold one."""
-    opening, holding = (
-        [*islice(filter(pattern.match, reversed(lines)), SAMPLE)][::-1]
-        for pattern in (OPENS_WITH_NUMBER, re.compile(r"(?!#\D)\D*\d"))
-    )
-    return opening if len(opening) > 2 else holding
+def sample_data_lines(lines: list[str]) -> list[str]:
+    """The last lines that start with a number or, if those are few, the last that hold one."""
+    sample = list(filter(STARTS_WITH_NUMBER.match, lines))
+    if len(sample) <= 2:
+        sample = list(filter(_HAS_DIGIT.match, lines))
+    return sample[-SAMPLE_LINES:]
 
 
-def show(text: str) -> str:
-    """Quote a user's text for a message."""
+def quote(text: str) -> str:
+    """Quote a user's text for a message, and shorten it if it is long."""
     return repr(text if len(text) <= 60 else text[:57] + "...")

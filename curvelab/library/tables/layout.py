@@ -1,156 +1,224 @@
-"""Find the data among settings, titles, comments, footers and other tables."""
+"""Find the table among settings, titles, comments, footers and other tables."""
 
 import re
+from collections.abc import Iterator
 from itertools import groupby, pairwise
 from statistics import mode
 from typing import NamedTuple
 
 from curvelab.library.errors import InputError
-from curvelab.library.tables.cells import NO_ROW, Row, show
-from curvelab.library.tables.headings import find_headings, is_units, without_hash
+from curvelab.library.tables.cells import NO_ROW, Row, quote
+from curvelab.library.tables.header import find_header, is_units, uncomment
 from curvelab.library.tables.options import Options
 from curvelab.library.tables.question import Choices, Question
-from curvelab.library.tables.shapes import NO_DATA, Shape, is_comment, magnitude
+from curvelab.library.tables.row_shape import NO_DATA, RowShape, is_comment, rough_number
 
 MOST_TABLES = 12  # to offer as choices: more would not fit on a screen
 
 
 class Table(NamedTuple):
+    """The rows that make up a table. Its names or its units may be NO_ROW."""
+
     names: Row
     units: Row
     data: list[Row]
-    places: list[int]  # of the cells that belong to the table
-    aside: list[str]  # settings and calculations beside it
+    indices: list[int]  # of the cells in a row that belong to the table
+    side_notes: list[str]  # the text of the others: settings and calculations beside the table
+
+    def unit(self, index: int) -> str:
+        """A column's cell in the row of units, without its brackets. A dash is no unit."""
+        return re.sub(r"^[(\[](.*)[)\]]$|^[-–]$", r"\1", self.units.cell(index))
 
 
-def find_table(rows: list[Row], options: Options, separator: str) -> Table:
+def find_table(rows: list[Row], options: Options) -> Table:
+    """Find the names, the units and the data among a file's rows."""
     rows = [row for row in rows if options.keeps(row.number)]
-    names, units = (_numbered(rows, options, argument) for argument in ("header", "units"))
     body = [row for row in rows if not is_comment(row)]
+
+    # The data lie below any header rows that the options give.
+    names = _given_row(rows, "header", options.header)
+    units = _given_row(rows, "units", options.units)
     data = [row for row in body if row.number > max(names.number, units.number)]
-    shape = Shape(data, options.gaps(""), separator)
-    if units is NO_ROW and names is NO_ROW:
-        data = data[_start(data, shape) :]
-        above = [row for row in rows if row.number < data[0].number]
-        names, units, data = find_headings(above, data, shape, options)
+    shape = RowShape(data, options)
+
+    # Find the header rows that they do not give.
+    if names is NO_ROW and units is NO_ROW:
+        data = _drop_preamble(data, shape)
+        names, units, data = find_header(rows, data, shape, options)
     elif names is NO_ROW:
         names = max((row for row in body if row.number < units.number), default=NO_ROW)
-    if options.units is None and names.cells and units is NO_ROW and is_units(data[0]):
-        units, *data = data
-    if options.header is not None and not options.header:
+    units, data = _settle_units(names, units, data, options)
+    if options.header == 0:  # which False equals
         names = NO_ROW
-    if options.units is not None and not options.units and units is not NO_ROW:
-        units, data = NO_ROW, [units, *data]
-    if not (data := data[: _end(data, shape)]):
-        raise InputError(NO_DATA)
+
+    # Find where the data end, and make sure that they are one table.
+    data = _drop_footer(data, shape)
     if not options.rows:
-        _check_alone([row for row in rows if row.number >= data[0].number], names, shape, options)
-    aside = sorted(_places_aside(names, units, data, shape))
-    places = [place for place in range(max(len(row.cells) for row in data)) if place not in aside]
-    beside = (" ".join(filter(None, map(row.cell, aside))) for row in (names, units, *data))
-    return Table(without_hash(names), without_hash(units), data, places, [*filter(None, beside)])
+        _check_single_table(rows[rows.index(data[0]) :], names, shape, options)
+    return _separate_side_notes(names, units, data, shape)
 
 
-def _numbered(rows: list[Row], options: Options, argument: str) -> Row:
-    number = getattr(options, argument)
-    row = next((row for row in rows if row.number == number), NO_ROW) if number else NO_ROW
-    if number and row is NO_ROW:
-        raise InputError(f"{argument}={number!r} is not a row with text in it. Rows count from 1.")
-    return row
+def _given_row(rows: list[Row], argument: str, number: int | None) -> Row:
+    """The row that the argument `header` or `units` gives by its number, or NO_ROW for none."""
+    if not number:
+        return NO_ROW
+    for row in rows:
+        if row.number == number:
+            return row
+    raise InputError(f"{argument}={number!r} is not a row with text in it. Rows count from 1.")
 
 
-def _start(rows: list[Row], shape: Shape) -> int:
-    """Go down to a typical row, or to an earlier table's numbers, and up to the nearest words."""
-    start = next(
-        place
-        for place, (row, following) in enumerate(pairwise([*rows, NO_ROW]))
-        if (row.pattern == shape.typical.pattern and not shape.is_prose(row))
-        or (re.fullmatch("[nd]{2,}", row.kinds) and following.kinds == row.kinds)
-    )
-    while start and shape.role(rows[start - 1]) in ("data", "gaps"):
+def _settle_units(
+    names: Row, units: Row, data: list[Row], options: Options
+) -> tuple[Row, list[Row]]:
+    """The units and the data, after moving a row from one to the other if it belongs there."""
+    if units is NO_ROW:
+        if options.units is None and names.cells and is_units(data[0]):
+            return data[0], data[1:]
+    elif options.units == 0:  # which False equals
+        return NO_ROW, [units, *data]
+    return units, data
+
+
+def _drop_preamble(rows: list[Row], shape: RowShape) -> list[Row]:
+    """The rows from the first row of data on."""
+    # Go down to a typical row, or to an earlier table: two like rows of nothing but values.
+    start = 0
+    for row, following in pairwise(rows):
+        is_typical = row.pattern == shape.typical.pattern and not shape.is_prose(row)
+        starts_table = re.fullmatch("[nd]{2,}", row.kinds) and following.kinds == row.kinds
+        if is_typical or starts_table:
+            break
+        start += 1
+    # Go back up through any rows with gaps or strays, to the nearest words.
+    while start and shape.classify(rows[start - 1]) in ("data", "gaps"):
         start -= 1
-    return start
+    return rows[start:]
 
 
-def _end(rows: list[Row], shape: Shape) -> int:
-    """Go up to the last numbers, and down through any rows that may be data gone wrong."""
-    last = next((p for p in reversed(range(len(rows))) if shape.role(rows[p]) == "data"), 0)
-    for end, row in enumerate(rows[last + 1 :], last + 1):
-        is_short = len(row.filled) < len(shape.typical.filled) and shape.role(row) != "setting"
-        is_label = shape.places[0] > 0 and (len(row.cells) > 1 or " " not in row.text)
-        is_note = (is_short and not is_label) or (shape.is_spaced and len(row.cells) > shape.width)
-        if row.kinds[0] == "w" and (row.apart or shape.is_prose(row) or is_note):
-            return end
-    return len(rows)
+def _drop_footer(rows: list[Row], shape: RowShape) -> list[Row]:
+    """The rows up to the footer. Those that may be faulty data are kept, to be asked about."""
+    if not rows:
+        raise InputError(NO_DATA)
+    # Go up to the last row of data.
+    end = len(rows)
+    while end > 1 and shape.classify(rows[end - 1]) != "data":
+        end -= 1
+    # Go back down to the first row that is plainly something else.
+    while end < len(rows) and not _is_footer(rows[end], shape):
+        end += 1
+    return rows[:end]
 
 
-def _check_alone(rows: list[Row], names: Row, shape: Shape, options: Options) -> None:
-    """Ask if the data start again: below a title or the names, or afresh after a break."""
-    places = [p for p, row in enumerate(rows) if shape.role(row) == "data" and not is_comment(row)]
-    lead = [magnitude(rows[place].cell(shape.places[0])) for place in places]
-    breaks = []
-    for count, (top, bottom) in enumerate(pairwise(places), 1):
-        upper, *between, lower = rows[top : bottom + 1]
-        apart = any(row.apart for row in (*between, lower))
-        comments = [*filter(is_comment, between)]
-        words = [row for row in between if shape.role(row) == "words" and row not in comments]
-        is_titled = any(r.cells == names.cells or len(r.cells) == 1 < shape.width for r in words)
-        restarts = count > 1 and lead[count] <= lead[0] < lead[count - 1] >= lead[count - 2]
-        is_fresh = restarts or len(upper.cells) != len(lower.cells)
-        if is_titled or apart + bool(comments or words) + is_fresh > 1:
-            breaks.append((upper, between, lower))
+def _is_footer(row: Row, shape: RowShape) -> bool:
+    """Whether a row below the data starts with a word, and is unlike the data in another way."""
+    if row.kind(0) != "w":
+        return False
+    is_short = len(row.filled) < len(shape.typical.filled) and shape.classify(row) != "setting"
+    # In a table whose rows start with labels, a short row may be a label with no values.
+    is_label = shape.indices[0] > 0 and (row.width > 1 or " " not in row.text)
+    is_sentence = shape.is_space_separated and row.width > shape.width
+    return row.follows_blank or shape.is_prose(row) or is_sentence or (is_short and not is_label)
+
+
+def _check_single_table(rows: list[Row], names: Row, shape: RowShape, options: Options) -> None:
+    """Ask which table to read, if the rows from the first row of data on hold several."""
+    breaks = list(_find_breaks(rows, names, shape))
     if not breaks:
         return
-    ends = [upper.number for upper, _, _ in breaks] + [rows[-1].number]
-    choices: Choices = {"Table 1": {"rows": (1, ends[0])}}
-    for count, (upper, between, lower) in enumerate(breaks[: MOST_TABLES - 1], 2):
-        choice = choices[f"Table {count}"] = {"rows": (upper.number + 1, ends[count - 1])}
-        has_own = any(len(row.filled) > 1 and not is_comment(row) for row in between)
-        if names.number and not has_own and len(lower.cells) == len(rows[0].cells):
+    last_rows = [upper.number for upper, *_ in breaks] + [rows[-1].number]
+    choices: Choices = {"Table 1": {"rows": (1, last_rows[0])}}
+    for count, (upper, *between, lower) in enumerate(breaks[: MOST_TABLES - 1], 2):
+        choice = choices[f"Table {count}"] = {"rows": (upper.number + 1, last_rows[count - 1])}
+        # A table with no names takes the first table's, if it is as wide.
+        has_names = any(len(row.filled) > 1 and not is_comment(row) for row in between)
+        if names.number and not has_names and lower.width == rows[0].width:
             choice["header"] = names.number
-    if all(len(upper.cells) == len(lower.cells) for upper, _, lower in breaks):
-        skip = options.skip + [row.number for _, between, _ in breaks for row in between]
-        choices["All as one table"] = {"rows": (1, ends[-1]), "skip": skip}
-    opening = [*breaks[0][1], breaks[0][2]][0]
-    raise Question(f"Row {opening.number}, {show(opening.text)}, may start a new table.", choices)
+    if all(upper.width == lower.width for upper, *_, lower in breaks):
+        skip = options.skip + [row.number for _, *between, _ in breaks for row in between]
+        choices["All as one table"] = {"rows": (1, last_rows[-1]), "skip": skip}
+    start = breaks[0][1]
+    raise Question(f"Row {start.number}, {quote(start.text)}, may start a new table.", choices)
 
 
-def _places_aside(names: Row, units: Row, data: list[Row], shape: Shape) -> set[int]:
-    """Settings beside the data: a patch of words and numbers with no names, or with no data."""
-    aside, own = set(), set()
-    width = max(len(row.cells) for row in (names, units, *data))
-    for place in range(width):
-        kinds = {row.kinds[place : place + 1].strip() for row in data}
-        is_setting = "n" in names.kinds[place : place + 1] + units.kinds[place : place + 1]
-        if kinds == {""} and (is_setting or not names.cell(place)):
-            aside.add(place)
-        if names.cell(place) or (place in shape.places and not kinds >= {"w", ""}):
-            own.add(place)
-    for is_own, group in groupby(range(width), own.__contains__):
-        places = [*group]
-        patch = [row.kinds[places[0] : places[-1] + 1].strip() for row in data]
-        if not is_own and not all(patch) and re.search("w[nd]", ",".join(patch)):
-            aside.update(places)
-    return aside
+def _find_breaks(rows: list[Row], names: Row, shape: RowShape) -> Iterator[list[Row]]:
+    """For each break between tables, the rows from the end of one's data to the next one's."""
+    indices = [
+        i for i, row in enumerate(rows) if shape.classify(row) == "data" and not is_comment(row)
+    ]
+    x = [rough_number(rows[index].cell(shape.indices[0])) for index in indices]
+    for k, (top, bottom) in enumerate(pairwise(indices), 1):
+        # The first column restarts if it has been rising, and falls back to where it began.
+        restarts = k > 1 and x[k - 2] <= x[k - 1] and x[k] <= x[0] < x[k - 1]
+        span = rows[top : bottom + 1]
+        if _is_break(span, restarts, names, shape):
+            yield span
 
 
-def check_widths(table: Table, options: Options, separator: str) -> None:
-    """A row that does not fit may have its values in the wrong columns."""
-    names, data = table.names, table.data
-    width = len(names.cells) or mode(len(row.cells) for row in data)
-    long = [row for row in data if any(row.cell(p) for p in table.places if p >= width)]
-    needed = max(len(row.pattern[:width]) for row in data)
-    # Editors trim trailing tabs, so a short row of a tabbed file is no sign of a slip.
-    may_be_short = options.ragged or separator == "\t"
-    if not (odd := long or [row for row in data if len(row.cells) < needed and not may_be_short]):
+def _is_break(span: list[Row], restarts: bool, names: Row, shape: RowShape) -> bool:
+    """Whether a new table starts between two rows of data, which are the ends of `span`."""
+    upper, *between, lower = span
+    # A title is proof enough, and so are the names again.
+    words = [row for row in between if shape.classify(row) == "words" and not is_comment(row)]
+    if any(row.cells == names.cells or row.width == 1 < shape.width for row in words):
+        return True
+    # Otherwise it takes two of these three signs.
+    has_blank = any(row.follows_blank for row in span[1:])
+    has_text = bool(words) or any(map(is_comment, between))
+    if restarts or upper.width != lower.width:
+        return has_blank or has_text
+    return has_blank and has_text
+
+
+def _separate_side_notes(names: Row, units: Row, data: list[Row], shape: RowShape) -> Table:
+    """The table, without its empty columns and the settings or calculations beside it."""
+    rows = [names, units, *data]
+    all_indices = range(max(row.width for row in rows))
+    inside = set()  # the columns that surely belong to the table
+    outside = set()
+    for index in all_indices:
+        kinds = {row.kind(index) for row in data}
+        # A column with no data is outside if it has no name, or a setting's number in its header.
+        is_setting = "n" in (names.kind(index), units.kind(index))
+        if kinds == {" "} and (is_setting or not names.cell(index)):
+            outside.add(index)
+        has_words_and_blanks = kinds >= {"w", " "}
+        if names.cell(index) or (index in shape.indices and not has_words_and_blanks):
+            inside.add(index)
+
+    # Adjacent other columns are notes if some rows lack them, and a value follows a word in them.
+    for is_inside, group in groupby(all_indices, inside.__contains__):
+        if not is_inside:
+            adjacent = list(group)
+            patterns = ["".join(map(row.kind, adjacent)).strip() for row in data]
+            if not all(patterns) and re.search("w[nd]", ",".join(patterns)):
+                outside.update(adjacent)
+
+    indices = [index for index in range(max(row.width for row in data)) if index not in outside]
+    notes = (" ".join(filter(None, map(row.cell, sorted(outside)))) for row in rows)
+    return Table(uncomment(names), uncomment(units), data, indices, list(filter(None, notes)))
+
+
+def check_widths(table: Table, options: Options) -> None:
+    """Ask about rows that are too long or too short: their values may be in the wrong columns."""
+    names, _, data, indices, _ = table
+    width = names.width or mode(row.width for row in data)
+    extra_indices = [index for index in indices if index >= width]
+    misfits = [row for row in data if any(map(row.cell, extra_indices))]
+    choices: Choices = {}
+    # Editors trim trailing tabs, so a short row of a tab-separated file is no sign of a mistake.
+    if not (misfits or options.ragged or options.separator == "\t"):
+        needed = max(len(row.pattern[:width]) for row in data)
+        misfits = [row for row in data if row.width < needed]
+        choices["Short rows end in gaps"] = {"ragged": True}
+    if not misfits:
         return
-    row = odd[0]
-    against = f"the names in row {names.number} make" if names.cells else "most rows have"
-    problem = f"Row {row.number}, {show(row.text)}, has {len(row.cells)} cell(s), "
-    problem += f"but {against} {width}."
-    choices: Choices = {} if long else {"Short rows end in gaps": {"ragged": True}}
-    if len(odd) <= len(data) / 2:
-        choices["Leave out such rows"] = {"skip": options.skip + [row.number for row in odd]}
-    elif long and len({len(row.cells) for row in data}) == 1:
+
+    if len(misfits) <= len(data) / 2:
+        choices["Leave out such rows"] = {"skip": options.skip + [row.number for row in misfits]}
+    elif len({row.width for row in data}) == 1:
         choices["Read without names"] = {"header": False}
+    row = misfits[0]
+    others = f"the names in row {names.number} make" if names.cells else "most rows have"
+    problem = f"Row {row.number}, {quote(row.text)}, has {row.width} cell(s), but {others} {width}."
     raise Question(problem, choices) if choices else InputError(f"{problem} Fix the rows.")

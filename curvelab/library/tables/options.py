@@ -16,6 +16,8 @@ ALLOWED: dict[str, tuple[Any, ...]] = {
 
 @dataclass
 class Options:
+    """See `read_table`. Once the source is split into rows, `separator` is the one in use."""
+
     source: object
     sheet: str | int | None
     decimal: str | None
@@ -34,10 +36,12 @@ class Options:
     wrap: int | None
 
     def __post_init__(self) -> None:
-        self.missing, self.skip = _listed(self.missing), _listed(self.skip)
-        self.labels = [str(name).strip() for name in _listed(self.labels)]
+        self.missing = _as_list(self.missing)
+        self.skip = _as_list(self.skip)
+        self.labels = [str(name).strip() for name in _as_list(self.labels)]
         for name, allowed in ALLOWED.items():
-            if (value := getattr(self, name)) not in (None, *allowed):
+            value = getattr(self, name)
+            if value not in (None, *allowed):
                 raise InputError(f"{name} must be one of {allowed}, not {value!r}.")
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
             raise InputError(f"separator must be one character, not {self.separator!r}.")
@@ -49,17 +53,24 @@ class Options:
 
     def gaps(self, column: str) -> set[str]:
         """The texts given as missing, for every column or for this one."""
+        # An item is a text for every column, or a pair of a column and a text.
         pairs = (gap if isinstance(gap, list | tuple) else (column, gap) for gap in self.missing)
         return {str(pair[-1]).strip() for pair in pairs if pair and pair[0] == column}
 
     def keeps(self, number: int) -> bool:
+        """Whether the row with this number is to be read."""
         first, last = self.rows or (number, number)
-        is_heading = number in (self.header or None, self.units or None)
-        return is_heading or (first <= number <= last and number not in self.skip)
+        is_header = number in (self.header or None, self.units or None)
+        return is_header or (first <= number <= last and number not in self.skip)
 
-    def names_a_row(self, numbers: Container[int]) -> bool:
-        return any(n in numbers for n in (self.header, self.units, *self.skip, *(self.rows or ())))
+    def refers_to(self, numbers: Container[int]) -> bool:
+        """Whether an argument gives one of these row numbers."""
+        given = (self.header, self.units, *self.skip, *(self.rows or ()))
+        return any(number in numbers for number in given)
 
 
-def _listed(items: object) -> list[Any]:
-    return [*items] if isinstance(items, Iterable) and not isinstance(items, str) else [items]
+def _as_list(items: object) -> list[Any]:
+    """Several items, or a single one, as a list."""
+    if isinstance(items, Iterable) and not isinstance(items, str):
+        return list(items)
+    return [items]

@@ -17,11 +17,13 @@ class Question(InputError):
 
     def __init__(self, problem: str, choices: Choices, column: str | None = None) -> None:
         super().__init__(problem, choices, column)
-        self.problem, self.choices, self.column = problem, choices, column
+        self.problem = problem
+        self.choices = choices
+        self.column = column
 
     def __str__(self) -> str:
-        ways = [
-            ", ".join(f"{name}={value!r}" for name, value in choice.items()) + f" ({label})"
-            for label, choice in self.choices.items()
-        ]
-        return f"{self.problem} Pass {listing(ways, 'or')}."
+        answers = []
+        for label, choice in self.choices.items():
+            arguments = ", ".join(f"{name}={value!r}" for name, value in choice.items())
+            answers.append(f"{arguments} ({label})")
+        return f"{self.problem} Pass {listing(answers, 'or')}."

@@ -1,4 +1,4 @@
-"""Get at what a source holds: its text, or the bytes of a workbook."""
+"""Open a source, and give its decoded text or the bytes of its workbook."""
 
 import io
 import os
@@ -16,7 +16,8 @@ TOO_LARGE = "is over the limit of 50 MB. Save only the rows and columns that you
 NOT_A_TABLE = "This is not a text table or a readable xlsx workbook. Save it as CSV UTF-8 or xlsx."
 # A table has too few words to choose among more: "°C" would be taken for Chinese.
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-COLOURS = re.compile(rb"\x1b\[[\d;]*[mK]")  # in a log that was saved from a terminal
+COLOUR_CODES = re.compile(rb"\x1b\[[\d;]*[mK]")  # in a log that was saved from a terminal
+# Control characters, or the start of a PDF, JSON, RTF, HTML or XML file.
 OTHER_FORMAT = re.compile(r'[\x01-\x08]|^\s*(%PDF|\{\s*["\\]|\[\s*[\[{]|<(?i:!doctype|html|\?xml))')
 
 
@@ -27,11 +28,11 @@ def load(source: Source) -> IO[str] | bytes:
         raise InputError(f"The table {TOO_LARGE}")
     encoding: str | None = "utf-8-sig"
     if isinstance(content, str):
-        content = COLOURS.sub(b"", content.encode(errors="replace"))
-    elif content.startswith(b"PK\x03\x04"):
+        content = COLOUR_CODES.sub(b"", content.encode(errors="replace"))
+    elif content.startswith(b"PK\x03\x04"):  # a zip archive, as an xlsx is
         return content
     else:
-        content = COLOURS.sub(b"", content)
+        content = COLOUR_CODES.sub(b"", content)
         unpadded = content.rstrip(b"\0\x1a")  # loggers fill up the last block of a file
         found = chardet.detect(unpadded, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)
         encoding = found["encoding"]
@@ -43,6 +44,7 @@ def load(source: Source) -> IO[str] | bytes:
 
 
 def _read(source: Source) -> str | bytes:
+    """The content of pasted text, a path or an open file, up to just past the size limit."""
     if isinstance(source, str) and ("\n" in source or "\r" in source):
         return source
     try:

@@ -1,4 +1,4 @@
-"""Split lines of text into cells.
+"""Detect the separator, and split lines of text into cells.
 
 csv.Sniffer takes a decimal comma for the separator and is thrown by titles, so the
 separator is chosen here by which one turns the most text into values.
@@ -11,147 +11,214 @@ from statistics import mode
 
 from curvelab.library.errors import InputError
 from curvelab.library.tables.cells import (
-    MOMENT,
+    DATE_OR_TIME,
     NUMBER,
-    OPENS_WITH_NUMBER,
+    STARTS_WITH_NUMBER,
     UNIT,
     Record,
     is_value,
-    likely_data,
-    show,
+    quote,
+    sample_data_lines,
 )
 from curvelab.library.tables.question import Question
 
-STAMP = re.compile(rf"^\[?({MOMENT})(?:\]| -?>) ")  # a serial monitor puts this before each line
-_WORD = r"(?:[^\s;,]|,(?=\S))+"
-# Ways to split at spaces: aligned columns; words with their units; words.
-SPACED = [
+# What a serial monitor puts before each line: "10:30:15 -> " or "[10:30:15] ".
+TIMESTAMP = re.compile(rf"(?m)^\[?({DATE_OR_TIME})(?:\]| -?>) ")
+_WORD = r"(?:[^\s;,]|,(?=\S))+"  # it ends at a space, a semicolon, or a comma before a space
+# What one cell can be, in a line that is split by spaces. Text in quotes is always one cell.
+CELL_PATTERNS = [
+    # Aligned columns: a single space stays in the cell, unless a decimal number follows it.
     re.compile(r'"[^"]*"|\S+(?: (?![-+]?\d*[.,]\d)\S+)*'),
-    re.compile(rf'"[^"]*"|(?:{MOMENT}|\S*\d {UNIT})(?!\S)|{_WORD}(?: \(.*?\)| \[.*?\]| / \S+)?'),
+    # A date with its time, or a number or a name with its unit: 2.5 mV, t (s), t [s] or t / s.
+    re.compile(
+        rf'"[^"]*"|(?:{DATE_OR_TIME}|\S*\d {UNIT})(?!\S)|{_WORD}(?: \(.*?\)| \[.*?\]| / \S+)?'
+    ),
+    # A word.
     re.compile(rf'"[^"]*"|{_WORD}'),
 ]
+TWO_NUMBERS = re.compile(r"(^| )[-+.,\d]+ [-+.,\d]+( |$)")  # with a space between them
+# What may come before the names: a word with a colon, as in "Data: y x", or a comment's mark.
+LINE_PREFIX = re.compile(r"^\s*(\w+:|[#%!]|//)\s")
 # What can be a column's name but hardly a title: "mass" or "Mass (kg)".
-LONE_NAME = re.compile(rf"[a-z_]+|[^,]+(?:[(\[/]| in ) ?{UNIT}[)\]]?")
+COLUMN_NAME = re.compile(rf"[a-z_]+|[^,]+(?:[(\[/]| in ) ?{UNIT}[)\]]?")
 
 
 class Splitter:
-    """How a text's lines are split, as judged from its first lines."""
+    """Splits a text's lines, in the way that suits its head: its first lines."""
 
     def __init__(self, head: list[str], separator: str | None, decimal: str | None) -> None:
-        lines = [STAMP.sub("", line).strip(" \n") for line in head if line.strip()]
-        sample = likely_data(lines) or [""]
+        self.has_timestamps = any(map(TIMESTAMP.match, head))
+        # Judge by a sample of the data, and by the last lines of text above it.
+        lines = [TIMESTAMP.sub("", line).strip(" \n") for line in head if line.strip()]
+        sample = sample_data_lines(lines) or [""]
         above = lines[: lines.index(sample[0])] if sample[0] else []
-        titles = [line for line in above if not OPENS_WITH_NUMBER.match(line)]
-        self.separator = separator or _separator(sample, titles[-3:], decimal)
-        self.stamped = any(map(STAMP.match, head))
-        self.ways = sorted(SPACED, key=lambda way: -_evenness(way, sample, titles[-1:]))
-        spaced = self.separator == " "
-        rows = (self.ways[0].findall(s) if spaced else _split(s, self.separator) for s in sample)
-        self.width = mode(map(len, rows))
+        titles = [line for line in above if not STARTS_WITH_NUMBER.match(line)]
+        self.separator = separator or _detect_separator(sample, titles[-3:], decimal)
+        self.cell_patterns = sorted(  # the best first
+            CELL_PATTERNS, key=lambda pattern: -_count_even_lines(pattern, sample, titles[-1:])
+        )
+        if self.separator == " ":
+            rows = map(self.cell_patterns[0].findall, sample)
+            self.width = mode(map(len, rows))
+        else:
+            self.width = mode(len(_split(line, self.separator)) for line in sample)
 
     def records(self, lines: list[str], first: int) -> Iterator[Record]:
+        """Split the lines, of which the first is row number `first`."""
         # A quotation mark in a comment must not open a cell.
-        bare = [line.replace('"', "") if line[:2] == "# " else line for line in lines]
-        bare = [STAMP.sub("", line) for line in bare] if self.stamped else bare
-        rows = enumerate(map(self._spaced, bare))
-        for place, cells in rows if self.separator == " " else self._delimited(bare, first):
-            if self.stamped and any(cells):
-                stamp = STAMP.match(lines[place])
-                cells.insert(0, stamp[1] if stamp and any(map(is_value, cells)) else "")
-            yield first + place, cells, lines[place].strip()
+        cleaned = [line.replace('"', "") if line.startswith("# ") else line for line in lines]
+        if self.has_timestamps:
+            cleaned = [TIMESTAMP.sub("", line) for line in cleaned]
+        if self.separator == " ":
+            rows: Iterator[tuple[int, list[str]]] = enumerate(map(self._split_at_spaces, cleaned))
+        else:
+            rows = self._split_as_csv(cleaned, first)
+        for index, cells in rows:
+            # A timestamp becomes the first cell, but only in a row with values.
+            if self.has_timestamps and any(cells):
+                timestamp = TIMESTAMP.match(lines[index])
+                cells.insert(0, timestamp[1] if timestamp and any(map(is_value, cells)) else "")
+            yield first + index, cells, lines[index].strip()
 
-    def _delimited(self, lines: list[str], first: int) -> Iterator[tuple[int, list[str]]]:
+    def _split_as_csv(self, lines: list[str], first: int) -> Iterator[tuple[int, list[str]]]:
+        """Each row's cells, with the index of its first line. A quoted cell may span lines."""
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
-        done = 0
+        index = 0
         try:
             for cells in reader:
-                if reader.line_num > done + 1 or (cells and cells[-1].endswith("\n")):
+                has_line_break = reader.line_num > index + 1 or (cells and cells[-1].endswith("\n"))
+                if has_line_break:
                     # Unless strict, the reader lets an unclosed quote swallow the rows below it.
-                    next(csv.reader(lines[done : reader.line_num], reader.dialect, strict=True))
-                cells = [*map(str.strip, cells)]
-                yield done, self._otherwise(cells[0]) if len(cells) == 1 < self.width else cells
-                done = reader.line_num
+                    next(csv.reader(lines[index : reader.line_num], reader.dialect, strict=True))
+                cells = list(map(str.strip, cells))
+                if len(cells) == 1 < self.width:
+                    cells = self._try_other_separators(cells[0])
+                yield index, cells
+                index = reader.line_num
         except csv.Error as error:
-            problem = "has an unclosed quotation mark or an overlong cell. Fix that row."
-            raise InputError(f"Row {first + done} {problem}") from error
+            raise InputError(
+                f"Row {first + index} has an unclosed quotation mark or an overlong cell. "
+                "Fix that row."
+            ) from error
 
-    def _otherwise(self, text: str) -> list[str]:
-        """A line typed by hand may have a separator of its own."""
-        if self.separator != "," and is_value(text):
-            return [text]
-        marks = "\t;, " if is_value(text.split(" ")[0]) else "\t;" if ", " in text else "\t;,"
-        tries = (_split(text, mark) for mark in marks if mark != self.separator)
-        return next((cells for cells in tries if len(cells) == self.width), [text])
+    def _try_other_separators(self, line: str) -> list[str]:
+        """Split a line that lacks the separator, as one typed by hand may."""
+        if self.separator != "," and is_value(line):
+            return [line]
+        if is_value(line.split(" ")[0]):
+            separators = "\t;, "
+        elif ", " in line:  # a title keeps its spaces, and the commas before them
+            separators = "\t;"
+        else:
+            separators = "\t;,"
+        attempts = (_split(line, other) for other in separators if other != self.separator)
+        return next((cells for cells in attempts if len(cells) == self.width), [line])
 
-    def _spaced(self, line: str) -> list[str]:
-        """Split in the first way that gives the table's width. Names may follow a lead-in."""
+    def _split_at_spaces(self, line: str) -> list[str]:
+        """Split by the first pattern that gives the table's width, or else by the best pattern."""
         texts = [line.strip().removeprefix("# ")]
         if not any(map(is_value, line.split())):
-            texts.insert(0, re.sub(r"^\s*(\w+:|[#%!]|//)\s", "", line))
-        tries = [way.findall(text) for text in texts for way in self.ways]
-        cells = next((cells for cells in tries if len(cells) == self.width), tries[-len(SPACED)])
+            texts.insert(0, LINE_PREFIX.sub("", line))
+        attempts = (pattern.findall(text) for text in texts for pattern in self.cell_patterns)
+        fallback = self.cell_patterns[0].findall(texts[-1])
+        cells = next((cells for cells in attempts if len(cells) == self.width), fallback)
         return [cell.strip('"') for cell in cells]
 
 
-def _evenness(way: re.Pattern[str], sample: list[str], title: list[str]) -> int:
-    """How many lines split into the same number of cells, with no two numbers in one."""
-    rows = [way.findall(line) for line in sample]
-    joined = (re.search(r"(^| )[-+.,\d]+ [-+.,\d]+( |$)", cell) for row in rows for cell in row)
+def _count_even_lines(pattern: re.Pattern[str], sample: list[str], titles: list[str]) -> int:
+    """How many lines a cell pattern splits to the usual width; 0 if it fails to part numbers."""
+    rows = list(map(pattern.findall, sample))
     width = mode(map(len, rows))
-    even = sum(len(way.findall(line)) == width for line in sample + title)
-    return 0 if any(joined) or width < 2 else even
+    if width < 2 or any(TWO_NUMBERS.search(cell) for cells in rows for cell in cells):
+        return 0
+    return [len(pattern.findall(line)) for line in sample + titles].count(width)
 
 
-def _split(line: str, mark: str) -> list[str]:
-    if mark == " ":
-        return SPACED[-1].findall(line)
-    cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=mark), [])
+def _split(line: str, separator: str) -> list[str]:
+    """Split one line, as a trial of a separator."""
+    if separator == " ":
+        return CELL_PATTERNS[-1].findall(line)
+    cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator), [])
     return [cell.strip().strip('"') for cell in cells]
 
 
-def _separator(sample: list[str], titles: list[str], decimal: str | None) -> str:
-    rows = {mark: [_split(line, mark) for line in sample] for mark in "\t;|, "}
-    lines, digits = {}, {}
-    for mark, split in rows.items():
-        values = ["".join(filter(is_value, cells)) for cells in split if len(cells) > 1]
-        lines[mark] = sum(map(bool, values))
-        digits[mark] = sum(map(str.isdigit, "".join(values)))
-    alone = sum(is_value(line.strip('"')) and not re.search(r" \d{3}", line) for line in sample)
-    enough = max(*lines.values(), alone, 1) / 2
-    marks = [mark for mark in "\t;|," if lines[mark] >= enough]
-    best = max(marks, key=digits.__getitem__, default=None)
-    if best and len({*map(len, rows[" "])}) == 1 and len(rows[" "][0]) > 1:
-        lined_up = best == "\t" and len({*map(len, rows[best])}) > 1
-        mixed = digits[" "] > digits[best] and all(is_value(c) for row in rows[" "] for c in row)
-        if lined_up or mixed:
+def _detect_separator(sample: list[str], titles: list[str], decimal: str | None) -> str:
+    """The separator that turns the most text into values."""
+    # For each separator, count the lines in which it finds values, and those values' digits.
+    lines = {}
+    digits = {}
+    for separator in "\t;|, ":
+        lines[separator], digits[separator] = _count_values(sample, separator)
+    # Count the lines that are one value. A space before three digits may part two: 1 200.
+    single_values = len(
+        [line for line in sample if is_value(line.strip('"')) and not re.search(r" \d{3}", line)]
+    )
+
+    # Of the separators that suit enough lines, take the one that finds the most digits.
+    enough = max(*lines.values(), single_values, 1) / 2
+    candidates = [separator for separator in "\t;|," if lines[separator] >= enough]
+    if candidates:
+        best = max(candidates, key=digits.__getitem__)
+        if _spaces_fit_better(sample, best, digits):
             return " "
-    if best and (best != "," or _commas_separate(sample, titles, decimal)):
-        return best
-    return " " if lines[" "] > alone else "\t"  # a tab, which splits nothing, for one column
+        if best != "," or _commas_separate(sample, titles, decimal):
+            return best
+    # That leaves spaces, or one column, for which a tab splits nothing.
+    return " " if lines[" "] > single_values else "\t"
+
+
+def _count_values(sample: list[str], separator: str) -> tuple[int, int]:
+    """How many lines a separator splits to give values, and how many digits those values have."""
+    rows = (_split(line, separator) for line in sample)
+    values = ["".join(filter(is_value, cells)) for cells in rows if len(cells) > 1]
+    return len(values) - values.count(""), len(re.findall(r"\d", "".join(values)))
+
+
+def _spaces_fit_better(sample: list[str], separator: str, digits: dict[str, int]) -> bool:
+    """Whether the columns are aligned by runs of tabs, or split by a mixture with spaces."""
+    rows = [_split(line, " ") for line in sample]
+    if len(set(map(len, rows))) > 1 or len(rows[0]) < 2:
+        return False
+    if separator == "\t" and len({len(_split(line, "\t")) for line in sample}) > 1:
+        return True
+    are_all_values = all(is_value(cell) for cells in rows for cell in cells)
+    return are_all_values and digits[" "] > digits[separator]
 
 
 def _commas_separate(sample: list[str], titles: list[str], decimal: str | None) -> bool:
     """Tell the columns 1,5 from the number 1,5."""
     data = [line for line in sample if any(map(is_value, _split(line, ",")))]
-    within = [line for line in data if all(is_value(w) for w in line.split() if "," in w)]
-    if len(within) <= len(data) / 2:
+    ambiguous = list(filter(_commas_could_be_in_numbers, data))
+    if len(ambiguous) <= len(data) / 2:
         return True
+    if decimal == ",":
+        return False
+    # Names with as many commas between them mean columns.
     above = [line for line in titles + sample[: sample.index(data[0])] if line not in data]
     commas = max(line.count(",") for line in data)
-    if decimal != "," and any(line.count(",") == commas for line in above):
+    if any(line.count(",") == commas for line in above):
         return True
-    # A log's first and last lines may be cut short.
-    if decimal == "," or " " in within[0] or not all("," in line for line in data[1:-1]):
+    # A separator would be in every line. Only a log's first and last lines may be cut short.
+    if " " in ambiguous[0] or not all("," in line for line in data[1:-1]):
         return False
-    is_decimal = not decimal and all(re.fullmatch(NUMBER[","], line) for line in data)
-    if within != data or not (above or is_decimal):
+    return ambiguous != data or not _is_one_column(data, above, decimal)
+
+
+def _commas_could_be_in_numbers(line: str) -> bool:
+    return all(is_value(word) for word in line.split() if "," in word)
+
+
+def _is_one_column(data: list[str], above: list[str], decimal: str | None) -> bool:
+    """Whether lines that could each be one number are so. Ask if nothing settles it."""
+    has_decimal_commas = not decimal and all(re.fullmatch(NUMBER[","], line) for line in data)
+    if not above and not has_decimal_commas:
+        return False
+    if above and (decimal or COLUMN_NAME.fullmatch(above[-1])):
         return True
-    if above and (decimal or LONE_NAME.fullmatch(above[-1])):
-        return False
     raise Question(
-        f"{show(within[0])} could be one number, or several with commas between them.",
+        f"{quote(data[0])} could be one number, or several with commas between them.",
         {
             "Several columns": {"separator": ","},
-            "One column": {"decimal": "," if is_decimal else "."},
+            "One column": {"decimal": "," if has_decimal_commas else "."},
         },
     )

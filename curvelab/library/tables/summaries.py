@@ -1,4 +1,4 @@
-"""Find closing rows whose numbers summarise the rows above them."""
+"""Find closing rows, such as a total, that have a label and summarise the rows above them."""
 
 import re
 from collections.abc import Callable
@@ -7,30 +7,33 @@ from decimal import Decimal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curvelab.library.tables.cells import Row, show
+from curvelab.library.tables.cells import Row, cell_kind, quote
 from curvelab.library.tables.columns import Column
 from curvelab.library.tables.options import Options
 from curvelab.library.tables.question import Question
 
 MOST_ROWS = 8  # one for each common statistic
-# Rounded numbers may match by luck. These are the chances at which to believe it, and to ask.
-SURE, POSSIBLE = 1e-4, 0.02
+# Rounded numbers may match a statistic by chance.
+SURE = 1e-4  # below this probability, the row is taken as a summary
+POSSIBLE = 0.02  # below this one, the reader asks
 
 
-def _deviations(values: np.ndarray) -> ArrayLike:
-    n, variance = len(values), values.var(ddof=1)
+def _spreads(values: np.ndarray) -> ArrayLike:
+    """The standard deviations of sample and population, the standard error, and the variance."""
+    n = len(values)
+    variance = values.var(ddof=1)
     return np.sqrt([variance, variance * (n - 1) / n, variance / n, variance**2])
 
 
-# By the labels that announce them. A label only backs up a match of the numbers.
+# Each statistic, under a pattern for its usual labels in several languages.
 Statistics = dict[str, Callable[[np.ndarray], ArrayLike]]
-TELLING: Statistics = {
+UNDER_ANY_LABEL: Statistics = {
     r"(grand |sub)?total\w*|s[uo]mm?[ae]?|gesamt\w*|Σ": np.sum,
     r"mean|average|avg|mittel\w*|durchschnitt|moyenne|m[eé]dia|promedio": np.mean,
-    r"s\.?d|std?\.? ?(dev\w*|err\w*)?|standard.*|s\.?e\.?m?|var(iance)?|σ": _deviations,
+    r"s\.?d|std?\.? ?(dev\w*|err\w*)?|standard.*|s\.?e\.?m?|var(iance)?|σ": _spreads,
 }
-# A row of data often equals one of these, so alone they prove nothing.
-COMMON: Statistics = {
+# A row of data often equals one of these, so they are tried only if the label names them.
+UNDER_ITS_LABEL: Statistics = {
     "median": np.median,
     "min(imum)?": np.min,
     "max(imum)?": np.max,
@@ -39,61 +42,90 @@ COMMON: Statistics = {
 }
 
 
-def count_summaries(data: list[Row], columns: list[Column], options: Options) -> int:
+def count_summary_rows(data: list[Row], columns: list[Column], options: Options) -> int:
     """How many of the last rows to leave out."""
+    if options.summary is False:
+        return 0
     numeric = [column for column in columns if column.kind == "number"]
-    most = 0 if options.summary is False else min(MOST_ROWS, len(data) - 2)
-    for count in range(most, 0, -1):
-        row, previous = data[-count], data[-count - 1]
-        is_marked = row.apart or "w" in row.kinds or row.kinds != previous.kinds
-        if not is_marked and count > 1:
+    # Try the longest summary first. Two rows must remain, and its first row must have a label.
+    for count in range(min(MOST_ROWS, len(data) - 2), 0, -1):
+        row = data[-count]
+        previous = data[-count - 1]
+        # A word that the row above has too, such as a status of "ok", is no label.
+        if "w" not in map(cell_kind, set(row.cells) - set(previous.cells)):
             continue
-        luck = _luck(row, numeric, count, count)
-        lacks_first_cell = row.apart and previous.cells[0] and not row.cells[0]
-        if luck >= (POSSIBLE if is_marked else SURE) and not lacks_first_cell:
+        chance = _chance_of_match(data, -count, -count, numeric)
+        # A label that is indented below an empty row is suspect whatever its numbers are.
+        is_set_off = row.follows_blank and not row.cells[0] and previous.cells[0]
+        if chance >= POSSIBLE and not is_set_off:
             continue
-        rest_match = all(_luck(data[-k], numeric, count, k) < 1 for k in range(1, count))
-        if luck > SURE and not rest_match and not lacks_first_cell:
+        rest_match = all(
+            _chance_of_match(data, index, -count, numeric) < 1 for index in range(1 - count, 0)
+        )
+        if chance > SURE and not (rest_match or is_set_off):
             continue
-        if options.summary or (luck < SURE and is_marked and rest_match):
+        if options.summary or (chance < SURE and rest_match):
             return count
         raise Question(
-            f"Row {row.number}, {show(row.text)}, may start a summary of the rows above.",
+            f"Row {row.number}, {quote(row.text)}, may start a summary of the rows above.",
             {"Leave out the summary": {"summary": True}, "Keep as data": {"summary": False}},
         )
     return 0
 
 
 @np.errstate(all="ignore")
-def _luck(row: Row, columns: list[Column], count: int, back: int) -> float:
-    """The chance that a row's numbers match a statistic by luck; 1 if they do not match.
+def _chance_of_match(data: list[Row], index: int, end: int, columns: list[Column]) -> float:
+    """The probability that `data[index]` matches a statistic of `data[:end]` by chance.
 
-    The row is `back` rows from the end, and is compared with all but the last `count`.
+    It is 1 for no match, and 0 if the label confirms it. Both indices count from the end.
     """
-    label = row.filled[0]
-    named = {n: f for n, f in (TELLING | COMMON).items() if re.fullmatch(f"(?i)({n})[:.]?", label)}
-    chances: dict[str, float] = {}
+    label = data[index].filled[0]
+    named = {
+        pattern: statistic
+        for pattern, statistic in (UNDER_ANY_LABEL | UNDER_ITS_LABEL).items()
+        if re.fullmatch(f"(?i)({pattern})[:.]?", label)
+    }
+    chances: dict[str, float] = {}  # for each statistic, the product over the columns that match
     all_match = True
     for column in columns:
-        above = column.numbers()
-        value, above = above[-back], above[:-count]
-        if not np.isfinite(value) or len(above := above[np.isfinite(above)]) < 2:
+        value = column.numbers[index]
+        above = column.numbers[:end]
+        above = above[np.isfinite(above)]
+        if not np.isfinite(value) or len(above) < 2:
             continue
-        written = Decimal(column.plain(column.cells.iloc[-back]))
-        step, grain = (float(f"1e{d.as_tuple().exponent}") for d in (written, written.normalize()))
-        low, high = above.min(), above.max()
-        chance = grain / max(np.ptp([low, high, value]), grain)
-        chance /= 1 if low <= value <= high else len(above)  # few rows are the most extreme
-        found = [
-            name
-            for name, statistic in (TELLING | named).items()
-            if np.isclose(statistic(above), value, rtol=1e-9, atol=step / 2).any()
+        written = Decimal(column.to_python(column.cells.iloc[index]))
+        matches = [
+            pattern
+            for pattern, statistic in (UNDER_ANY_LABEL | named).items()
+            if np.isclose(statistic(above), value, rtol=1e-9, atol=_last_digit(written) / 2).any()
         ]
-        chances |= {name: chances.get(name, 1) * chance for name in found}
-        all_match &= bool(found)
-    # A word where a number belongs backs up a match, as a fitting label does.
-    is_misplaced = row.kinds[0] == "w" and any(c.cells.iloc[-back] == label for c in columns)
-    if chances.keys() & named or (chances and is_misplaced):
-        return 0 if all_match else SURE
-    luck = min(chances.values(), default=1)
-    return luck if all_match else SURE if luck < SURE else 1
+        for pattern in matches:
+            chances[pattern] = chances.get(pattern, 1) * _chance_of_value(written, above)
+        if not matches:
+            all_match = False
+
+    # A label confirms a match if it names the statistic, or stands where a number belongs.
+    is_among_numbers = data[index].kind(0) == "w" and any(
+        column.cells.iloc[index] == label for column in columns
+    )
+    is_confirmed = chances.keys() & named or (chances and is_among_numbers)
+    chance = 0 if is_confirmed else min(chances.values(), default=1)
+    if all_match:
+        return chance
+    # A match in only some of the columns is at best a reason to ask.
+    return SURE if chance < SURE else 1
+
+
+def _chance_of_value(written: Decimal, above: np.ndarray) -> float:
+    """The probability that one more row of data would have this value, to its last digit."""
+    value = float(written)
+    resolution = _last_digit(written.normalize())  # trailing zeros are no evidence
+    chance = resolution / max(np.ptp(np.append(above, value)), resolution)
+    if above.min() <= value <= above.max():
+        return chance
+    return chance / len(above)  # few rows are the most extreme
+
+
+def _last_digit(number: Decimal) -> float:
+    """What a one in the last digit is worth: 0.01 for 7.56."""
+    return float(f"1e{number.as_tuple().exponent}")

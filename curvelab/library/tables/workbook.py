@@ -1,4 +1,9 @@
-"""The rows of one sheet of an xlsx workbook."""
+"""Read the rows of one sheet of an xlsx workbook.
+
+calamine reads the cells. Before that, the sheets' XML is searched for what it does not report.
+In the XML, a cell is <c r="B3" t="type"><f>formula</f><v>value</v></c>, and a tag may have a
+namespace prefix, as in <x:c>.
+"""
 
 import datetime
 import io
@@ -9,24 +14,29 @@ from xml.etree import ElementTree
 from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
 from curvelab.library.errors import InputError
-from curvelab.library.tables.cells import Row, Stored, filled_rows
+from curvelab.library.tables.cells import Row, WorkbookNumber, filled_rows
 from curvelab.library.tables.question import Question
 from curvelab.library.tables.sources import MAX_BYTES, NOT_A_TABLE, TOO_LARGE
 
 MAX_CELLS = 5_000_000  # calamine allocates the whole rectangle from A1, filled or not
 
+# A cell's tag as far as its address, with groups for the column and the row.
 _CELL = r'<(?:\w+:)?c\s[^<>]*?\br="([A-Z]{1,3})(\d{1,7})"'
+# A cell whose tag does not close itself.
 FILLED_CELL = re.compile(_CELL + r"[^<>]*(?<!/)>")
-NOT_A_NOTE = re.compile(
+# A filled cell that is outside column A, or that holds a number.
+DATA_CELL = re.compile(
     r'\br="(?!A\d)[A-Z]+\d+"[^<>]*(?<!/)>|<(?:\w+:)?c (?![^<>]*t="[^n])[^<>]*(?<!/)>'
 )
+# A cell with a formula and an empty or absent value, unless its result is text.
 UNSAVED_FORMULA = re.compile(
     _CELL + r'(?![^<>]*t="str")[^<>]*>\s*<(?:\w+:)?f\b[^<]*(?:</(?:\w+:)?f>\s*)?'
     r"(?:</?(?:\w+:)?v ?/?>\s*)*</(?:\w+:)?c>"
 )
 
 
-def sheet_rows(content: bytes, sheet: str | int | None) -> list[Row]:
+def read_sheet(content: bytes, sheet: str | int | None) -> list[Row]:
+    """The rows of the given sheet, or of the only one with data."""
     try:
         archive = zipfile.ZipFile(io.BytesIO(content))
         if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
@@ -41,11 +51,13 @@ def sheet_rows(content: bytes, sheet: str | int | None) -> list[Row]:
         raise
     except Exception as error:  # zipfile, zlib, XML and calamine each fail in several ways
         raise InputError(NOT_A_TABLE) from error
-    rows = enumerate(([*map(_text, row)] for row in grid), 1)
-    return [*filled_rows((number, cells, "\t".join(cells).strip()) for number, cells in rows)]
+    rows = (list(map(_cell_text, row)) for row in grid)
+    records = ((number, cells, "\t".join(cells).strip()) for number, cells in enumerate(rows, 1))
+    return list(filled_rows(records))
 
 
 def _sheet_xml(archive: zipfile.ZipFile) -> dict[str, str]:
+    """Each sheet's XML, by its name. The workbook gives a sheet's id, and the links its path."""
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
     paths = {link.get("Id"): link.attrib["Target"].removeprefix("/xl/") for link in links}
     return {
@@ -57,10 +69,11 @@ def _sheet_xml(archive: zipfile.ZipFile) -> dict[str, str]:
 
 
 def _choose_sheet(book: CalamineWorkbook, xml: dict[str, str], sheet: str | int | None) -> str:
+    """The name of the sheet to read. Ask if `sheet` does not settle it."""
     visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     filled = [name for name in visible if FILLED_CELL.search(xml[name])] or book.sheet_names[:1]
     # A sheet with nothing but text in column A is a cover note.
-    filled = [name for name in filled if NOT_A_NOTE.search(xml[name])] or filled
+    filled = [name for name in filled if DATA_CELL.search(xml[name])] or filled
     if sheet is None and len(filled) == 1:
         return filled[0]
     if sheet in xml:
@@ -73,15 +86,19 @@ def _choose_sheet(book: CalamineWorkbook, xml: dict[str, str], sheet: str | int 
 
 def _check_sheet(name: str, xml: str) -> None:
     """Calamine reads an uncalculated formula as a gap, and sets no limit on a sheet's size."""
-    if ("<f" in xml or ":f" in xml) and (formula := UNSAVED_FORMULA.search(xml)):
+    has_formulas = "<f" in xml or ":f" in xml  # far quicker than the search
+    if has_formulas and (formula := UNSAVED_FORMULA.search(xml)):
         raise InputError(
             f"Cell {formula[1]}{formula[2]} of sheet {name!r} is a formula with no saved value. "
             "Open the workbook in a spreadsheet program and save it again."
         )
-    places = FILLED_CELL.findall(xml) or [("A", "1")]
-    height = max(int(row) for _, row in places)
-    last = max({column for column, _ in places}, key=lambda column: (len(column), column))
-    width = sum((ord(letter) - 64) * 26**power for power, letter in enumerate(last[::-1]))
+    addresses = FILLED_CELL.findall(xml) or [("A", "1")]
+    height = max(int(row) for _, row in addresses)
+    last = max({column for column, _ in addresses}, key=lambda column: (len(column), column))
+    # A column's letters are a number in base 26, with A for 1.
+    width = 0
+    for letter in last:
+        width = 26 * width + ord(letter) - ord("A") + 1
     if height * width > MAX_CELLS:
         raise InputError(
             f"Sheet {name!r} reaches column {last} and row {height}, over the limit of "
@@ -89,9 +106,10 @@ def _check_sheet(name: str, xml: str) -> None:
         )
 
 
-def _text(cell: object) -> str:
+def _cell_text(cell: object) -> str:
+    """A cell as a text file would have it, so that the later steps serve both."""
     if isinstance(cell, float):
-        return Stored(repr(cell).removesuffix(".0"))
+        return WorkbookNumber(repr(cell).removesuffix(".0"))
     if isinstance(cell, datetime.timedelta) and cell.days >= 0:
         minutes, seconds = divmod(cell.total_seconds(), 60)
         return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:09.6f}"
