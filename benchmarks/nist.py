@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import curve_fit
 
 import curvelab as cl
-from curvelab.library.inputs.naming import read_formula
+from curvelab.library.inputs.formula_reader import read_formula
 from tests import nist
 
 

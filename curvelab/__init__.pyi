@@ -26,6 +26,6 @@ from .library.methods.selection import random_folds as random_folds
 from .library.methods.sketching import sketch as sketch
 from .library.plots import draw as draw
 from .library.plots.scatter import plot as plot
-from .library.plots.scatter import plot_subsets as plot_subsets
+from .library.plots.subsets_plot import plot_subsets as plot_subsets
 from .library.reports import text as text
 from .library.tables import read_table as read_table

@@ -25,7 +25,8 @@ def test_decimals_mean_what_was_typed():
     ["a*x + b", "c", "a*x^2 + b*x + c", "a*sin(x) + b/x", "a*(x - 1) + b*ln(x) + x^2", "n*x + i"],
 )
 def test_closed_forms_make_the_gradient_zero(formula):
-    x, y = range(1, 6), np.random.default_rng(0).integers(-9, 9, 5).tolist()
+    x = range(1, 6)
+    y = np.random.default_rng(0).integers(-9, 9, 5).tolist()
     general = cl.normal_equations(formula)
     data = {
         sp.IndexedBase(name)[k + 1]: v
@@ -36,9 +37,8 @@ def test_closed_forms_make_the_gradient_zero(formula):
     T = sum((yi - general.model.expr.subs("x", xi)) ** 2 for xi, yi in zip(x, y))
     exact = cl.normal_equations(formula, x, y).solution
     for p, value in solution.items():
-        assert float(T.diff(p).subs({k: float(v) for k, v in solution.items()})) == pytest.approx(
-            0, abs=1e-9
-        )
+        slope = T.diff(p).subs({k: float(v) for k, v in solution.items()})
+        assert float(slope) == pytest.approx(0, abs=1e-9)
         assert float(exact[p]) == pytest.approx(float(value))
 
 

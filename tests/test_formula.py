@@ -2,7 +2,7 @@ import pytest
 import sympy as sp
 
 import curvelab as cl
-from curvelab.library.inputs.naming import read_formula
+from curvelab.library.inputs.formula_reader import read_formula
 
 a, b, c, k, x = sp.symbols("a b c k x")
 

@@ -8,14 +8,13 @@ import curvelab as cl
 
 @pytest.mark.parametrize("seed", range(6))
 def test_polynomial_matches_exact_arithmetic(seed):
-    rng, t = np.random.default_rng(seed), sp.Symbol("t")
+    rng = np.random.default_rng(seed)
+    t = sp.Symbol("t")
     x = (rng.choice(20, 2 + seed, replace=False) + [0, 1_700_000_000][seed % 2]).tolist()
     y = rng.integers(-9, 9, len(x)).tolist()
-    exact, found, at = (
-        sp.interpolate(list(zip(x, y)), t),
-        cl.interpolate(x, y),
-        range(min(x) - 3, max(x) + 3),
-    )
+    exact = sp.interpolate(list(zip(x, y)), t)
+    found = cl.interpolate(x, y)
+    at = range(min(x) - 3, max(x) + 3)
     assert found(at) == approx([float(exact.subs(t, v)) for v in at], abs=1e-9)
     assert found.derivative()(at) == approx(
         [float(exact.diff(t).subs(t, v)) for v in at], rel=1e-5, abs=1e-5

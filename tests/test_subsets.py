@@ -43,7 +43,8 @@ def test_dependent_subsets_are_marked_and_the_rest_are_right(seed, rows):
     base = base.assign(
         total=base["a"] + base["b"], twin=base["c"], flat=0.1, d=rng.normal(size=rows)
     )
-    base, y = base[rng.permutation(base.columns)], rng.normal(size=rows)
+    base = base[rng.permutation(base.columns)]
+    y = rng.normal(size=rows)
     table = (base + rng.choice([0, 1000], 7)) * 10.0 ** rng.integers(-8, 8, 7)
     for row in cl.all_subsets(table, y).itertuples():
         A = np.c_[np.ones(rows), base[list(row.predictors)]]

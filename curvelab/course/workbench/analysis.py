@@ -15,7 +15,7 @@ from curvelab.library.arrays import Array
 from curvelab.library.diagnostics import remarks
 from curvelab.library.errors import InputError, UndefinedError, listing
 from curvelab.library.fitting import Fit, fit
-from curvelab.library.inputs.data import WHOLE
+from curvelab.library.inputs.data import COUNT_TOLERANCE
 from curvelab.library.inputs.models import Model
 from curvelab.library.inputs.problem import build_problem
 from curvelab.library.reports import report
@@ -134,7 +134,9 @@ class Selection:
             )
         if self.sigma_x and (point := self._first(sigma_x < 0)):
             return f"The error in x of point {point} is negative. Correct it, or leave it out."
-        if self.counts and (point := self._first((y < 0) | (np.abs(y - np.rint(y)) > WHOLE))):
+        if self.counts and (
+            point := self._first((y < 0) | (np.abs(y - np.rint(y)) > COUNT_TOLERANCE))
+        ):
             return (
                 f"Point {point} has y = {y[point - 1]:.12g}, but a count is a whole number, zero "
                 "or more. Use the raw counts, and put any background in the formula."

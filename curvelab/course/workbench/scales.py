@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from curvelab.course.workbench.analysis import Selection
 from curvelab.library.arrays import Array
 from curvelab.library.plots import draw
-from curvelab.library.plots.scatter import tick_log
+from curvelab.library.plots.labels import tick_log
 
 # A log axis has no place for zero or less, so such a point stands on its edge, as an arrow.
 ARROWS: list[dict[str, Any]] = [{"marker": m, "markersize": 7, "clip_on": False} for m in "<v"]

@@ -12,12 +12,13 @@ DAY = pd.Timedelta(days=1)
 
 
 def as_dates(values: Any, name: str) -> pd.Series:
+    """Timestamps, from dates, periods or ISO text, any of which may be a pandas category."""
     series = pd.Series(values)
     if isinstance(series.dtype, pd.CategoricalDtype):
         series = series.astype(object).infer_objects()
     if isinstance(series.dtype, pd.PeriodDtype):
         return pd.Series(series.dt.to_timestamp())
-    if series.dtype.kind == "M":
+    if series.dtype.kind == "M":  # timestamps already
         return series
     try:
         zones = {getattr(pd.Timestamp(value), "tzinfo", None) for value in series.dropna()}
@@ -30,7 +31,9 @@ def as_dates(values: Any, name: str) -> pd.Series:
 
 
 def days_since(origin: pd.Timestamp, dates: pd.Series, name: str) -> Array:
-    """A difference in nanoseconds overflows at 292 years, so those are subtracted apart."""
+    """The days from the origin to each date, with NaN for a missing date."""
+    # A difference in nanoseconds overflows at 292 years. So subtract in microseconds, and then
+    # add what the nanoseconds contribute.
     try:
         coarse = (dates.dt.as_unit("us") - origin.as_unit("us")) / DAY
     except TypeError:
@@ -42,12 +45,13 @@ def days_since(origin: pd.Timestamp, dates: pd.Series, name: str) -> Array:
 
 
 def in_days(durations: Any, name: str) -> Array:
+    """Each duration in days, with NaN for a missing one."""
     try:
         return (pd.to_timedelta(pd.Series(durations)) / DAY).to_numpy(dtype=float, na_value=np.nan)
     except (ValueError, TypeError) as error:
         raise InputError(f"{name} holds a duration that cannot be read: {error}") from None
 
 
-def after(origin: pd.Timestamp, days: Array) -> Any:
-    """The dates again, for an axis."""
+def days_to_dates(origin: pd.Timestamp, days: Array) -> Any:
+    """The inverse of `days_since`, for an axis."""
     return origin.as_unit("us") + pd.TimedeltaIndex((days * 86400e6).astype("timedelta64[us]"))

@@ -16,9 +16,10 @@ FAR = 5  # ranges from zero, beyond which a value at x = 0 says little about the
 
 
 def family_formula(name: str, x: Array) -> str:
-    """Where x lies far from zero, as years do, growth and phase count from its lowest value.
+    """The formula of a family, for data with these x.
 
+    Where x lies far from zero, as years do, growth and phase count from its lowest value.
     Otherwise A would be the size of an exponential two thousand years ago: zero, to a computer.
     """
-    far = np.abs(x).min() > FAR * np.ptp(x)
-    return FAMILIES[name].format(x=f"(x - {float(x.min())!r})" if far else "x")
+    is_far = np.abs(x).min() > FAR * np.ptp(x)
+    return FAMILIES[name].format(x=f"(x - {float(x.min())!r})" if is_far else "x")

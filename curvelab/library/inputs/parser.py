@@ -1,5 +1,7 @@
 """Read a formula as people type it. The text is parsed here and never run as Python.
 
+The parser is a recursive descent, with a method for each rule of this grammar:
+
 sum     = product (("+" | "-") product)*
 product = signed (("*" | "/" | nothing) signed)*
 signed  = ("+" | "-")* atom ("^" signed)?
@@ -13,12 +15,13 @@ from typing import NamedTuple, NoReturn
 import sympy as sp
 
 from curvelab.library.errors import InputError
-from curvelab.library.inputs import slips
-from curvelab.library.inputs.functions import FUNCTIONS, call, checked, power, too_large
+from curvelab.library.inputs import ambiguities
+from curvelab.library.inputs.functions import FUNCTIONS, TOO_LARGE, call, checked, power
 from curvelab.library.inputs.tokens import NAME, NUMBER, tokenise
 
 MAX_LENGTH = 1000
 MAX_DEPTH = 12
+# "y =", "f(x) =" or "f(x; a, b) =", but not "==". It captures the name and the first argument.
 LEFT_SIDE = re.compile(rf"\s*(?P<y>{NAME})\s*(?:\(\s*(?P<x>{NAME})[\w\s,;]*\))?\s*=(?!=)")
 
 
@@ -28,45 +31,59 @@ class Parsed(NamedTuple):
     variable: str  # z, if the formula began f(z) = ...
 
 
-def response_of(text: str) -> str:
-    """What the formula calls y, if it has a left side."""
-    return left["y"] if (left := LEFT_SIDE.match(text[:MAX_LENGTH])) else ""
+def response_name(text: str) -> str:
+    """What the formula calls y, or "" if it has no left side."""
+    left = LEFT_SIDE.match(text[:MAX_LENGTH])
+    return left["y"] if left else ""
 
 
 def parse(text: str, columns: Collection[str] = ()) -> Parsed:
-    """`columns` are read whole, even where they have spaces or clash with a function."""
+    """The typed formula as a sympy expression.
+
+    The names of `columns` are read whole, even where they have spaces or clash with a function.
+    """
     if len(text) > MAX_LENGTH:
         raise InputError(f"The formula has {len(text)} characters; the limit is {MAX_LENGTH}.")
-    left = LEFT_SIDE.match(text)
-    response, variable = (left["y"], left["x"] or "") if left else ("", "")
+    # Take off the left side, if there is one.
+    response = variable = ""
+    if left := LEFT_SIDE.match(text):
+        response, variable = left.groups("")
+        text = text[left.end() :]
     if response.lower() in FUNCTIONS and variable:
         raise InputError(
             f"The left side must be plain y. To fit {response}(y), pass that as the response."
         )
-    parser = _Parser(text[left.end() if left else 0 :], columns, variable)
-    expr = parser.whole()
+    parser = _Parser(text, columns, variable)
+    expr = parser.formula()
     if response in parser.names:
         raise InputError(f"{response} is on both sides of the formula. Solve for it first.")
+    # A name that cancels out, as in b - b, is dropped.
     return Parsed(expr, [name for name in parser.names if expr.has(sp.Symbol(name))], variable)
 
 
 class _Parser:
     def __init__(self, text: str, columns: Collection[str], variable: str) -> None:
-        self.tokens, self.columns = tokenise(text, columns), columns
-        self.variables = {"x", "t", variable, *columns}
-        self.at = self.brackets = self.powers = self.calls = self.bars = 0
-        self.names: dict[str, None] = {}
+        self.tokens = tokenise(text, columns)
+        self.position = 0  # of the next token
+        self.columns = columns
+        self.variables = {"x", "t", variable, *columns}  # the names that may stand for data
+        self.names: dict[str, None] = {}  # the names read so far, as an ordered set
+        self.bracket_depth = self.power_depth = self.call_depth = 0
+        self.inside_bars = False  # whether the next | would close an absolute value
         self.used_euler = False
 
     def peek(self) -> str:
-        return self.tokens[self.at] if self.at < len(self.tokens) else ""
+        """The next token, or "" at the end."""
+        return self.tokens[self.position] if self.position < len(self.tokens) else ""
 
     def take(self) -> str:
+        """Move past the next token, and return it."""
         token = self.peek()
-        self.at += 1
+        self.position += 1
         return token
 
-    def unexpected(self, token: str) -> NoReturn:
+    def refuse(self, token: str) -> NoReturn:
+        """Raise the error for a token that the grammar does not allow here."""
         advice = {
             "": "The formula ends too soon. Finish it, and close every bracket.",
             ",": "The formula has a stray comma. Write decimals with a point, as in 1.5.",
@@ -76,55 +93,69 @@ class _Parser:
         other = f"The formula cannot have {token!r} there. Write it like a*x^2 + b*exp(-x)."
         raise InputError(advice.get(token, other))
 
-    def whole(self) -> sp.Expr:
+    def formula(self) -> sp.Expr:
+        """A sum that uses up every token."""
         if not self.tokens:
             raise InputError("The formula is empty. Type one, such as a*x + b.")
         expr = self.sum()
         if self.peek():
-            self.unexpected(self.peek())
+            self.refuse(self.peek())
         if self.used_euler and "e" in self.names:
             raise InputError("e is both a parameter and the base of e^. Write exp(...) for e^.")
         return expr
 
     def sum(self) -> sp.Expr:
+        """Terms. The + or - between two is read as the sign of the second."""
         terms = [self.product()]
         while self.peek() in ("+", "-"):
             terms.append(self.product())
         return checked(sp.Add(*terms))
 
     def product(self) -> sp.Expr:
-        expr, factors, sign = sp.S.One, list[slips.Factor](), "*"
+        """Factors, joined from left to right by *, / or nothing."""
+        expr = sp.S.One
+        factors = []  # as they were typed, for the checks on ambiguity
+        operator = "*"
         while True:
-            start = self.at
+            start = self.position
             value = self.signed()
-            factors.append(slips.Factor(sign, self.tokens[start : self.at]))
-            expr = checked(expr / value if sign == "/" else expr * value)
-            if self.peek() in ("*", "/"):
-                sign = self.take()
-            elif re.match(r"[\w.(`]", self.peek()) or (self.peek() == "|" and not self.bars):
-                sign = ""
-                slips.check_unwritten_times(factors[-1], self.peek())
+            factors.append(ambiguities.Factor(operator, self.tokens[start : self.position]))
+            expr = checked(expr / value if operator == "/" else expr * value)
+            # The next token is an operator, begins another factor, or ends the product.
+            token = self.peek()
+            opens_bars = token == "|" and not self.inside_bars
+            if token in ("*", "/"):
+                operator = self.take()
+            elif opens_bars or re.match(r"[\w.(`]", token):  # a name, number, bracket or column
+                operator = ""
+                ambiguities.check_implicit_product(factors[-1], token)
             else:
-                slips.check_grouping(factors, self.variables, inside=self.calls + self.powers > 0)
+                is_nested = self.call_depth > 0 or self.power_depth > 0
+                ambiguities.check_grouping(factors, self.variables, is_nested)
                 return expr
 
     def signed(self) -> sp.Expr:
+        """An atom with its signs and its exponent. -x^2 is -(x^2), and 2^3^2 is 2^(3^2)."""
         sign = 1
         while self.peek() in ("+", "-"):
-            sign *= -1 if self.take() == "-" else 1
+            if self.take() == "-":
+                sign = -sign
         expr = self.atom()
         if self.peek() == "^":
             self.take()
-            self.powers = _deeper(self.powers)
+            self.power_depth = _deeper(self.power_depth)
             expr = power(expr, self.signed())
-            self.powers -= 1
+            self.power_depth -= 1
         return sign * expr
 
     def atom(self) -> sp.Expr:
+        """A number, a sum in brackets or bars, a column in backticks, or a name."""
         token = self.take()
         if re.fullmatch(NUMBER, token):
-            if abs(int(token.lower().partition("e")[2] or 0)) > 300:
-                too_large()
+            # Numbers are exact, so check the exponent before sympy writes out 1e999999999.
+            exponent = token.lower().partition("e")[2]
+            if exponent and abs(int(exponent)) > 300:
+                raise InputError(TOO_LARGE)
             return checked(sp.Rational(token))
         if token == "(":
             return self.enclosed(")")[0]
@@ -135,48 +166,52 @@ class _Parser:
                 raise InputError(f"There is no column {token}. Check its spelling.")
             return self.symbol(token[1:-1])
         if re.fullmatch(NAME, token):
-            return self.named(token)
-        self.unexpected(token)
+            return self.call_or_name(token)
+        self.refuse(token)
 
     def enclosed(self, closer: str, commas: bool = False) -> list[sp.Expr]:
-        outer, self.bars = self.bars, closer == "|"
-        self.brackets = _deeper(self.brackets)
+        """The sum before the closing token, or with `commas` a list of sums."""
+        was_inside_bars = self.inside_bars
+        self.inside_bars = closer == "|"
+        self.bracket_depth = _deeper(self.bracket_depth)
         items = [self.sum()]
         while commas and self.peek() == ",":
             self.take()
             items.append(self.sum())
         if self.peek() != closer:
-            self.unexpected(self.peek())
+            self.refuse(self.peek())
         self.take()
-        self.bars, self.brackets = outer, self.brackets - 1
+        self.inside_bars = was_inside_bars
+        self.bracket_depth -= 1
         return items
 
-    def named(self, name: str) -> sp.Expr:
-        called = self.peek() == "("
-        if called and name.lower() in FUNCTIONS:
+    def call_or_name(self, name: str) -> sp.Expr:
+        """In order of preference: a function's call, a column, π or e, and a parameter."""
+        if self.peek() == "(" and name.lower() in FUNCTIONS:
             self.take()
-            self.calls += 1
+            self.call_depth += 1
             arguments = self.enclosed(")", commas=True)
-            self.calls -= 1
+            self.call_depth -= 1
             return call(name.lower(), arguments)
-        if name == "e" and name in self.columns and self.peek() == "^":
-            raise InputError("e^ is ambiguous here. Write exp(...), or `e`^ for the column.")
-        if name in self.columns:
-            return self.symbol(name)
-        if name.lower() in ("pi", "π"):
-            return sp.pi
-        if name == "e" and self.peek() == "^":
+        if name == "e" and self.peek() == "^":  # only as a base is e Euler's number
+            if name in self.columns:
+                raise InputError("e^ is ambiguous here. Write exp(...), or `e`^ for the column.")
             self.used_euler = True
             return sp.E
-        slips.check_name(name, self.peek())
+        if name not in self.columns:
+            if name.lower() in ("pi", "π"):
+                return sp.pi
+            ambiguities.check_parameter_name(name, self.peek())
         return self.symbol(name)
 
     def symbol(self, name: str) -> sp.Symbol:
+        """The symbol for a name, which joins `names`."""
         self.names[name] = None
         return sp.Symbol(name)
 
 
 def _deeper(depth: int) -> int:
+    """One more level of nesting, within a limit that keeps the recursion short."""
     if depth == MAX_DEPTH:
         raise InputError(f"The formula is nested more than {MAX_DEPTH} deep. Simplify it.")
     return depth + 1

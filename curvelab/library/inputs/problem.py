@@ -9,28 +9,26 @@ import numpy as np
 
 from curvelab.library.arrays import Array
 from curvelab.library.errors import InputError, listing
-from curvelab.library.inputs.data import Data, has_names, named_columns, read_data, with_noise
+from curvelab.library.inputs.data import Data, read_data, with_noise
 from curvelab.library.inputs.families import FAMILIES, family_formula
 from curvelab.library.inputs.models import LINE, MAX_DEGREE, Model, plane, polynomial
-from curvelab.library.inputs.values import label, listed, whole_number
+from curvelab.library.inputs.predictors import has_names, named_columns
+from curvelab.library.inputs.values import column_label, materialise, whole_number
 
 Bounds = dict[str, tuple[float, float]]
 
 
 @dataclass(frozen=True)
 class Problem:
-    """A model and its data. A named family promises conventional values, whatever the start.
-
-    The `fixed` values are already written into the model. `order` lists those and its own names.
-    """
+    """A model and its data, with all that the solver is told about the parameters."""
 
     model: Model
     data: Data
     start: dict[str, float] = field(default_factory=dict)
     bounds: Bounds = field(default_factory=dict)
-    is_family: bool = False
-    fixed: dict[str, float] = field(default_factory=dict)
-    order: tuple[str, ...] = ()
+    is_family: bool = False  # a named family promises conventional values, whatever the start
+    fixed: dict[str, float] = field(default_factory=dict)  # already written into the model
+    order: tuple[str, ...] = ()  # every parameter, free or fixed, as it is to be reported
     is_rough: bool = False  # its answer is only a start, and needs no last digits
 
     @cached_property
@@ -39,6 +37,7 @@ class Problem:
         return np.array([self.bounds.get(name, (-np.inf, np.inf)) for name in self.model.names]).T
 
     def rows(self, keep: Array) -> "Problem":
+        """The same problem on the points that these indices, or this mask, select."""
         return replace(self, data=self.data.rows(keep))
 
     def residuals(self, theta: Any) -> Array:
@@ -46,26 +45,26 @@ class Problem:
         return self.data.weighted(self.data.y - self.model(self.data.x, theta))
 
     def jacobian(self, theta: Any) -> Array:
+        """The model's Jacobian, with each row in units of its point's sigma."""
         return self.data.weighted(self.model.jacobian(self.data.x, theta).mT).mT
 
     @np.errstate(all="ignore")
     def loss(self, theta: Any) -> Any:
         """The sum of squared residuals: infinite where the formula is undefined."""
         r = self.residuals(theta)
-        return np.fmin(np.vecdot(r, r), np.inf)
+        return np.fmin(np.vecdot(r, r), np.inf)  # fmin turns NaN into inf
 
     def check_enough_points(self) -> None:
-        x, p = self.data.x, len(self.model.names)
-        if len(x) > 1:
-            distinct = len(self.data.y)
-        else:  # the first few rows nearly always settle it
-            values = self.data.first_x
-            distinct = p if len(set(values[: 4 * p].tolist())) >= p else len(np.unique(values))
+        """Refuse more parameters than distinct x. With several predictors, every row counts."""
+        x = self.data.x
+        p = len(self.model.names)
+        distinct = len(self.data.y if len(x) > 1 else np.unique(self.data.first_x))
         if distinct < p:
-            what = f"distinct value{'s' * (distinct > 1)} of {listing(x)}"
+            noun = "values" if distinct > 1 else "value"
             raise InputError(
-                f"The model has {p} parameters, but the data have only {distinct} {what}. "
-                f"It needs at least {p}: add points, or choose a lower degree or a simpler model."
+                f"The model has {p} parameters, but the data have only {distinct} distinct {noun} "
+                f"of {listing(x)}. It needs at least {p}: add points, or choose a lower degree or "
+                "a simpler model."
             )
 
 
@@ -81,96 +80,110 @@ def build_problem(
     counts: Any = False,
     fixed: Any = None,
 ) -> Problem:
+    """Check the arguments of `fit`, which says what each one means."""
+    model, data, is_family = _read_model_and_data(x, y, model, degree, sigma)
+    bounds = _read_bounds(bounds, model)
+    start = _read_values(start, "start", model, bounds)
+    fixed = _read_values(fixed, "fixed", model, bounds)
+    order = model.names
+    if fixed:
+        from curvelab.library.inputs.formula import fix_parameters
+
+        model = fix_parameters(model.formula, tuple(fixed.items()))
+        model = model.with_singularities_removed(data.x)
+        for name in fixed:
+            start.pop(name, None)
+            bounds.pop(name, None)
+    data = with_noise(data, y, sigma_x, counts)
+    return Problem(model, data, start, bounds, is_family, fixed, order)
+
+
+def _read_model_and_data(
+    x: Any, y: Any, model: Any, degree: Any, sigma: Any
+) -> tuple[Model, Data, bool]:
+    """The model, its data, and whether it is a named family. Only formulas import sympy."""
     if model is not None and degree is not None:
         raise InputError("Give a model or a degree, not both.")
-    x = named_columns(x) if isinstance(x, Mapping) else listed(x)
+    # x is read more than once, so no part of it may be a generator.
+    x = named_columns(x) if isinstance(x, Mapping) else materialise(x)
+    columns = named_columns(x)
     family = model.strip().lower() if isinstance(model, str) else ""
-    chosen: Model
-    if model is None or family in FAMILIES:
-        if (family or degree is not None) and len(named_columns(x)) > 1:
-            raise InputError(
-                f"A {family or 'polynomial'} takes one predictor, but the table has "
-                f"{len(named_columns(x))}. Pick one column, or write a formula over several."
-            )
-        data = read_data(x, y, sigma)
-        chosen = _ready_made(data, family, degree, has_names(x))
-    else:
-        from curvelab.library.inputs.naming import check_response, read_formula
 
-        check_response(model, named_columns(x), label(y, ""))
-        formula = read_formula(model, named_columns(x), label(x, ""))
+    # A formula chooses which of the columns are read.
+    if model is not None and family not in FAMILIES:
+        from curvelab.library.inputs.formula_reader import check_response, read_formula
+
+        check_response(model, columns, column_label(y, ""))
+        formula = read_formula(model, columns, column_label(x, ""))
         data = read_data(x, y, sigma, used=formula.variables)
-        chosen = formula.over(data.x)
-    limits = _read_bounds(bounds, chosen)
-    start, fixed = (
-        _read_values(v, k, chosen, limits) for k, v in (("start", start), ("fixed", fixed))
-    )
-    free = chosen.formula.with_fixed(tuple(fixed.items())).over(data.x) if fixed else chosen
-    return Problem(
-        free,
-        with_noise(data, y, sigma_x, counts),
-        {name: value for name, value in start.items() if name not in fixed},
-        {name: pair for name, pair in limits.items() if name not in fixed},
-        family in FAMILIES,
-        fixed,
-        chosen.names,
-    )
+        return formula.with_singularities_removed(data.x), data, False
 
-
-def _ready_made(data: Data, family: str, degree: Any, named: bool) -> Model:
+    # A ready-made model takes them all.
+    if (family or degree is not None) and len(columns) > 1:
+        raise InputError(
+            f"A {family or 'polynomial'} takes one predictor, but the table has "
+            f"{len(columns)}. Pick one column, or write a formula over several."
+        )
+    data = read_data(x, y, sigma)
     names = data.predictors.names
     if family:
-        from curvelab.library.inputs.naming import over_column
+        from curvelab.library.inputs.formula_reader import read_formula_in_x
 
-        return over_column(family_formula(family, data.first_x), names[0])
-    if degree is not None:
-        return polynomial(whole_number(degree, "degree", 0, MAX_DEGREE), names[0])
-    return plane(names) if named or len(names) > 1 else LINE
+        model = read_formula_in_x(family_formula(family, data.first_x), names[0])
+    elif degree is not None:
+        model = polynomial(whole_number(degree, "degree", 0, MAX_DEGREE), names[0])
+    else:
+        model = plane(names) if has_names(x) or len(names) > 1 else LINE
+    return model, data, bool(family)
 
 
-def _by_parameter(given: Any, model: Model, what: str, example: str) -> dict[str, Any]:
+def _by_parameter(given: Any, model: Model, argument: str, example: str) -> dict[str, Any]:
+    """An optional argument as a dict by parameter name. Its keys may be sympy's symbols."""
     if given is None:
         return {}
     if not isinstance(given, Mapping):
-        raise InputError(f"Give {what} by name, as in {{{model.names[0]!r}: {example}}}.")
+        raise InputError(f"Give {argument} by name, as in {{{model.names[0]!r}: {example}}}.")
     for name in given:
         if str(name) not in model.names:
-            raise InputError(f"{what} names {name!r}, but the model has {listing(model.names)}.")
+            raise InputError(
+                f"{argument} names {name!r}, but the model has {listing(model.names)}."
+            )
     return {str(name): value for name, value in given.items()}
 
 
-def _read_bounds(bounds: Any, model: Model) -> Bounds:
-    read = {}
-    for name, pair in _by_parameter(bounds, model, "bounds", "(0, None)").items():
+def _read_bounds(given: Any, model: Model) -> Bounds:
+    """(low, high) by parameter name, with an infinity in place of None."""
+    bounds = {}
+    for name, pair in _by_parameter(given, model, "bounds", "(0, None)").items():
         try:
             low, high = pair
-            low, high = (
-                float(-np.inf if low is None else low),
-                float(np.inf if high is None else high),
-            )
+            low = -np.inf if low is None else float(low)
+            high = np.inf if high is None else float(high)
         except (TypeError, ValueError):
-            low = high = np.nan
+            low = high = np.nan  # refused just below
         if not low < high:
             raise InputError(
                 f"The bounds of {name} are {pair!r}. Give (low, high) with low below high, "
                 "and None for no limit. To hold a value, pass fixed=."
             )
-        read[name] = low, high
-    return read
+        bounds[name] = low, high
+    return bounds
 
 
-def _read_values(given: Any, what: str, model: Model, bounds: Bounds) -> dict[str, float]:
-    read = {}
-    for name, value in _by_parameter(given, model, what, "1").items():
+def _read_values(given: Any, argument: str, model: Model, bounds: Bounds) -> dict[str, float]:
+    """The argument `start` or `fixed`, as finite floats within their bounds."""
+    values = {}
+    for name, value in _by_parameter(given, model, argument, "1").items():
         try:
-            read[name] = np.nan if isinstance(value, str) else float(value)
+            number = np.nan if isinstance(value, str) else float(value)
         except (TypeError, ValueError, OverflowError):
-            read[name] = np.nan
-        if not np.isfinite(read[name]):
+            number = np.nan
+        if not np.isfinite(number):
             raise InputError(
-                f"{what} gives {name} = {value!r:.40}, but it must be a finite number."
+                f"{argument} gives {name} = {value!r:.40}, but it must be a finite number."
             )
         low, high = bounds.get(name, (-np.inf, np.inf))
-        if not low <= read[name] <= high:
-            raise InputError(f"{what} gives {name} = {value}, outside its bounds {low, high}.")
-    return read
+        if not low <= number <= high:
+            raise InputError(f"{argument} gives {name} = {value}, outside its bounds {low, high}.")
+        values[name] = number
+    return values

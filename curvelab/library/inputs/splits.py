@@ -4,16 +4,19 @@ from typing import Any
 
 import numpy as np
 
-from curvelab.library.inputs.values import seed_number, whole_number
+from curvelab.library.inputs.values import whole_number
 from curvelab.library.maths.validation import Split, deal
 
 FOLDS = 5
 
 
 def read_splits(n: int, folds: Any, seed: Any, split: Any = None) -> list[Split]:
+    """The (train, test) rows of each random fold, or of the one `split` in the rows' order."""
     if split is None:
         folds = whole_number(min(FOLDS, n) if folds is None else folds, "folds", 2, n)
-        return deal(n, folds, seed_number(seed))
-    cut = round(split * n) if isinstance(split, float) and 0 < split < 1 else split
-    cut = whole_number(cut, "split", 1, n - 1)
-    return [(np.arange(cut), np.arange(cut, n))]
+        return deal(n, folds, whole_number(seed, "seed", 0, 2**63))
+    # The first rows train: a count of them, or a fraction.
+    if isinstance(split, float) and 0 < split < 1:
+        split = round(split * n)
+    split = whole_number(split, "split", 1, n - 1)
+    return [(np.arange(split), np.arange(split, n))]

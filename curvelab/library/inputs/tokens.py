@@ -7,41 +7,56 @@ from collections.abc import Collection
 from curvelab.library.errors import InputError
 
 SPELLINGS = str.maketrans("−–×·⋅÷[]{}₀₁₂₃₄₅₆₇₈₉", "--***/()()0123456789")
-RAISED = "⁺⁻⁽⁾⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵏᵐⁿᵗˣ"
+SUPERSCRIPTS = "⁺⁻⁽⁾⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵏᵐⁿᵗˣ"
+# 12, 1.5, 2. or .5, perhaps with an exponent such as e-3.
 NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
-NAME = rf"π|[^\W\dπ{RAISED}][^\Wπ{RAISED}]*"
-WORDY = r"[^\W\d].*[ (\[.⁰¹²³⁴-⁹₀-₉]"  # a column's name that would otherwise be split or respelled
-FRACTION = "[¼-¾⅐-⅞]"
+# π alone, or a letter and then letters and digits. [^\W\d] is a letter of any alphabet, or _.
+NAME = rf"π|[^\W\dπ{SUPERSCRIPTS}][^\Wπ{SUPERSCRIPTS}]*"
+# A column's name that would be split or respelled: it has a space, bracket, dot or small digit.
+NEEDS_QUOTING = r"[^\W\d].*[ (\[.⁰¹²³⁴-⁹₀-₉]"
+# A fraction that is one character, and any digit just before it.
+FRACTION = "([0-9]?)([¼-¾⅐-⅞])"
 
 
 def tokenise(text: str, columns: Collection[str]) -> list[str]:
-    """Split the text. A column's name comes out in backticks, so nothing can mistake it."""
-    wordy = sorted((c for c in columns if re.match(WORDY, c)), key=len, reverse=True)
-    column = "|".join([r"`[^`]+`", *(re.escape(name) + r"(?!\w)" for name in wordy)])
+    """Split the text: "2x²" gives 2, x, ^, (, 2 and ).
+
+    A column with a name such as "time (s)" comes out in backticks, so nothing can mistake it.
+    """
+    # Find those columns first: anything in backticks, or such a name that ends a word. The
+    # longest is tried first, and none may follow a letter.
+    names = sorted((c for c in columns if re.match(NEEDS_QUOTING, c)), key=len, reverse=True)
+    column = "|".join([r"`[^`]+`", *(re.escape(name) + r"(?!\w)" for name in names)])
     tokens = []
     for i, piece in enumerate(re.split(rf"((?<![^\W\d])(?:{column}))", text)):
-        if i % 2:
+        if i % 2:  # the split alternates between other text and columns
             tokens.append(f"`{piece.strip('`')}`")
-            continue
-        piece = re.sub(f"[{RAISED}]+", _lowered, piece)
-        piece = re.sub(rf"([0-9]?)({FRACTION})", _written_out, piece)
-        if re.search(r"\b(np|numpy)\.sinc\b", piece):
-            raise InputError("numpy's sinc(u) has a π in it. Write sinc(pi*u), or plain sinc(u).")
-        piece = re.sub(r"\b(?:np|numpy|math|sp|sympy)\.(?=[a-zA-Z])", "", piece)
-        piece = piece.translate(SPELLINGS).replace("**", "^").replace("√", " sqrt ")
-        tokens += re.findall(rf"{NUMBER}|{NAME}|\S", piece)
+        else:  # any other character, but for a space, is a token by itself
+            tokens += re.findall(rf"{NUMBER}|{NAME}|\S", _respell(piece))
     return tokens
 
 
-def _lowered(raised: re.Match[str]) -> str:
-    plain = unicodedata.normalize("NFKC", raised[0])
+def _respell(text: str) -> str:
+    """The text in the one spelling that the parser reads."""
+    text = re.sub(f"[{SUPERSCRIPTS}]+", _respell_superscript, text)
+    text = re.sub(FRACTION, _respell_fraction, text)
+    # Drop a module's name, as in np.exp. Only numpy's sinc means something else without it.
+    if re.search(r"\b(np|numpy)\.sinc\b", text):
+        raise InputError("numpy's sinc(u) has a π in it. Write sinc(pi*u), or plain sinc(u).")
+    text = re.sub(r"\b(?:np|numpy|math|sp|sympy)\.(?=[a-zA-Z])", "", text)
+    return text.translate(SPELLINGS).replace("**", "^").replace("√", " sqrt ")
+
+
+def _respell_superscript(match: re.Match[str]) -> str:
+    """⁻ᵏᵗ becomes ^(−k t ). A space follows each letter, to make it a name by itself."""
+    plain = unicodedata.normalize("NFKC", match[0])
     return "^(" + re.sub("[a-z]", r"\g<0> ", plain) + ")"
 
 
-def _written_out(fraction: re.Match[str]) -> str:
-    plain = unicodedata.normalize("NFKD", fraction[2]).replace("⁄", "/")
-    if fraction[1]:
-        raise InputError(
-            f"{fraction[0]} is ambiguous. Write a decimal, or ({fraction[1]} + {plain})."
-        )
+def _respell_fraction(match: re.Match[str]) -> str:
+    """½ becomes (1/2). 1½ is refused, as it could be a sum or a product."""
+    digit, fraction = match.groups()
+    plain = unicodedata.normalize("NFKD", fraction).replace("⁄", "/")
+    if digit:
+        raise InputError(f"{match[0]} is ambiguous. Write a decimal, or ({digit} + {plain}).")
     return f"({plain})"

@@ -12,18 +12,21 @@ from sympy.printing.latex import LatexPrinter
 
 from curvelab.library import solver
 from curvelab.library.errors import InputError, listing
-from curvelab.library.inputs.data import read_xy
+from curvelab.library.inputs.data import read_data
 from curvelab.library.inputs.formula import Formula
-from curvelab.library.inputs.naming import read_formula
+from curvelab.library.inputs.formula_reader import read_formula
 from curvelab.library.inputs.problem import Problem
-from curvelab.library.inputs.values import column
+from curvelab.library.inputs.values import as_column
 from curvelab.library.maths import normal_equations as calculus
 
 MAX_PARAMETERS = 12
 MAX_CLOSED_FORM = 5  # parameters; Cramer's rule has 120 terms by then
 MAX_POINTS = 1000
-READABLE_PARTS, READABLE_FRACTION = 12, 10**24  # a longer number is shown as a decimal
-Points = tuple[list[sp.Expr], list[sp.Expr]]
+# An exact number is shown as a decimal if its expression has this many parts, or holds a fraction
+# whose numerator times its denominator is larger than this.
+READABLE_PARTS = 12
+READABLE_FRACTION = 10**24
+Points = tuple[list[sp.Expr], list[sp.Expr]]  # exact x and y
 
 
 class BySymbol(dict[sp.Symbol, sp.Expr]):
@@ -37,11 +40,13 @@ class BySymbol(dict[sp.Symbol, sp.Expr]):
 
 @dataclass(frozen=True)
 class Step:
+    """What is done in one step of the derivation, and the equations that come of it."""
+
     words: str
     lines: list[str]  # LaTeX
 
 
-class _BareSums(LatexPrinter):
+class _SumPrinter(LatexPrinter):
     """Every sum runs over all the points, so its limits are left off."""
 
     def _print_Sum(self, total: sp.Sum) -> str:
@@ -50,17 +55,19 @@ class _BareSums(LatexPrinter):
 
 
 def _latex(expr: Any) -> str:
-    return _BareSums({"ln_notation": True}).doprint(expr)
+    return _SumPrinter({"ln_notation": True}).doprint(expr)
 
 
-def _factor(f: sp.Expr) -> str:
+def _latex_factor(f: sp.Expr) -> str:
     """LaTeX for f as one factor of a product."""
-    loose = f.is_Add or f.is_number or f.could_extract_minus_sign()
-    return "" if f == 1 else rf"\left({_latex(f)}\right)" if loose else _latex(f)
+    if f == 1:
+        return ""
+    needs_brackets = f.is_Add or f.is_number or f.could_extract_minus_sign()
+    return rf"\left({_latex(f)}\right)" if needs_brackets else _latex(f)
 
 
-def _combination(coefficients: Any, params: Any) -> str:
-    """Each parameter times its coefficient, with sums last so that their reach is plain."""
+def _latex_combination(coefficients: Any, params: Any) -> str:
+    """LaTeX for Σ coefficient × parameter. A sum follows its parameter, to show where it ends."""
     terms = []
     for c, p in zip(coefficients, params):
         if c.has(sp.Sum):
@@ -75,36 +82,45 @@ class Derivation:
     """The steps from T, the sum of squared residuals, to the best parameters."""
 
     def __init__(self, model: Formula, data: Points | None = None) -> None:
-        self.model, self.data, self.params = model, data, model.params
+        self.model = model
+        self.data = data
+        self.params = model.params
+        # The fitted value at point i.
         self.fitted = model.expr.xreplace({model.xs[0]: calculus.x[calculus.i]})
+        # The number of points is n, unless a parameter has that name.
         count = next(name for name in ("n", "N", "M", "count") if name not in model.names)
         self.n = sp.Symbol(count, integer=True, positive=True)
         self.total = calculus.total_of_squares(self.fitted, self.n)
+        # One point's share of the normal equations, as an augmented matrix.
         self._one_point = calculus.one_point(self.fitted, self.params)
 
     @cached_property
     def _symbolic(self) -> sp.Matrix:
+        """The augmented matrix of the normal equations, with sums over n points."""
         return calculus.summed_over_n(self._one_point, self.n)
 
     @cached_property
     def _system(self) -> sp.Matrix:
-        """Exact numbers if there are data, and otherwise sums."""
+        """The same matrix, with exact numbers in place of the sums if there are data."""
         if self.data is None:
             return self._symbolic
         return calculus.summed_over_data(self._one_point, *self.data)
 
     @property
-    def _rational(self) -> bool:
+    def _is_rational(self) -> bool:
         return all(entry.is_Rational for entry in self._system)
 
     @property
     def equations(self) -> list[sp.Eq]:
-        left, right = self._system[:, -1], self._system[:, :-1] * sp.Matrix(self.params)
+        """The normal equations, one for each parameter."""
+        left = self._system[:, -1]
+        right = self._system[:, :-1] * sp.Matrix(self.params)
         return [sp.Eq(a, b, evaluate=False) for a, b in zip(left, right)]
 
     @cached_property
     def solution(self) -> BySymbol:
-        if self._rational:
+        """The best value of each parameter: exact, unless that would be too long to find."""
+        if self._is_rational:  # elimination on fractions is quick at any size
             values = DomainMatrix.from_Matrix(self._system).to_field().rref()[0].to_Matrix()[:, -1]
         elif len(self.params) <= MAX_CLOSED_FORM:
             values = calculus.solve(self._system)
@@ -124,6 +140,7 @@ class Derivation:
 
     @cached_property
     def steps(self) -> list[Step]:
+        """The derivation as lesson 02 sets it out."""
         residual = rf"y_i - \left({_latex(self.fitted)}\right)"
         steps = [
             Step(
@@ -134,29 +151,31 @@ class Derivation:
                 "Differentiate with respect to each parameter, by the chain rule.",
                 [
                     rf"\frac{{\partial T}}{{\partial {_latex(p)}}} = "
-                    rf"-2 \sum {_factor(f)} \left[{residual}\right]"
+                    rf"-2 \sum {_latex_factor(f)} \left[{residual}\right]"
                     for p, f in zip(self.params, calculus.known_functions(self.fitted, self.params))
                 ],
             ),
             Step(
                 "Set each derivative to zero and split the sums: these are the normal equations.",
-                self._lines(self._symbolic),
+                self._latex_system(self._symbolic),
             ),
         ]
         if self.data is not None:
-            steps.append(Step("Work out the sums from the data.", self._lines(self._system)))
+            steps.append(Step("Work out the sums from the data.", self._latex_system(self._system)))
+        # Without data, the closed forms for more than two parameters are too long to show.
         if self.data is not None or len(self.params) <= 2:
-            values = (
-                self.solution.values() if self.data is None or self._rational else self._decimals
-            )
-            steps.append(Step("Solve.", list(map(self._answer, self.params, values))))
+            is_exact = self.data is None or self._is_rational
+            values = self.solution.values() if is_exact else self._decimals
+            steps.append(Step("Solve.", list(map(self._latex_answer, self.params, values))))
         return steps
 
-    def _lines(self, system: sp.Matrix) -> list[str]:
+    def _latex_system(self, system: sp.Matrix) -> list[str]:
+        """An equation for each row of an augmented matrix."""
         rows = system.applyfunc(_shortened).tolist()
-        return [f"{_latex(row[-1])} = {_combination(row[:-1], self.params)}" for row in rows]
+        return [f"{_latex(row[-1])} = {_latex_combination(row[:-1], self.params)}" for row in rows]
 
-    def _answer(self, param: sp.Symbol, value: sp.Expr) -> str:
+    def _latex_answer(self, param: sp.Symbol, value: sp.Expr) -> str:
+        """As in a = 6/5 = 1.2, or a ≈ 0.841471 if there is no short fraction."""
         if not value.is_number or _shortened(value).is_Integer:
             return f"{_latex(param)} = {_latex(value)}"
         decimal = f"{float(value):.6g}"
@@ -177,8 +196,8 @@ class Derivation:
         )
 
 
-def _exact(given: Any, floats: list[float]) -> list[sp.Expr]:
-    """A fraction or a sympy number stays as it is, and 0.1 means one tenth, as it was typed."""
+def _as_exact(given: Any, floats: list[float]) -> list[sp.Expr]:
+    """Exact numbers. A fraction or a sympy number stays as it is, and 0.1 means one tenth."""
     return [
         sp.sympify(value, strict=True) if _is_exact(value) else sp.Rational(repr(number))
         for value, number in zip(given, floats)
@@ -194,38 +213,40 @@ def _is_exact(value: Any) -> bool:
 def _shortened(value: sp.Expr) -> sp.Expr:
     """For display: a number too long to read becomes a decimal."""
     parts = list(islice(sp.preorder_traversal(value), READABLE_PARTS))
-    wide = any(v.is_Rational and abs(v.p) * v.q > READABLE_FRACTION for v in parts)
-    long = wide or len(parts) == READABLE_PARTS
-    return value.evalf(8) if long and value.is_number else value
+    has_long_fraction = any(v.is_Rational and abs(v.p) * v.q > READABLE_FRACTION for v in parts)
+    is_long = has_long_fraction or len(parts) == READABLE_PARTS
+    return value.evalf(8) if is_long and value.is_number else value
 
 
 def normal_equations(model: Any = "a*x + b", x: Any = None, y: Any = None) -> Derivation:
     """Derive the normal equations: with sums over n points, or exactly for the data given."""
-    chosen = read_formula(model)
-    if not chosen.is_linear:
-        inside = [chosen.names[j] for j in chosen.nonlinear]
+    model = read_formula(model)
+    if not model.is_linear:
+        nonlinear = [model.names[j] for j in model.nonlinear]
         raise InputError(
-            f"This model is not linear in {listing(inside)}, so setting the derivatives to zero "
+            f"This model is not linear in {listing(nonlinear)}, so setting the derivatives to zero "
             "gives no linear equations to solve. Use fit, or see lesson 06."
         )
-    if len(chosen.params) > MAX_PARAMETERS:
+    if len(model.params) > MAX_PARAMETERS:
         raise InputError(f"A derivation takes at most {MAX_PARAMETERS} parameters. Use fit.")
-    if "y" in chosen.names:
+    if "y" in model.names:
         raise InputError("y is the response, so it cannot be a parameter too. Rename it.")
     if (x is None) != (y is None):
         raise InputError("Give both x and y, or neither.")
     if x is None:
-        _refuse_repeated_terms(chosen)
-        return Derivation(chosen)
-    x, y = column(x, "x"), column(y, "y")
-    data = read_xy(x, y)
+        _refuse_repeated_terms(model)
+        return Derivation(model)
+    x = as_column(x, "x")
+    y = as_column(y, "y")
+    data = read_data(x, y)
     if len(data.y) > MAX_POINTS:
         raise InputError(f"An exact derivation takes at most {MAX_POINTS} points. Use fit.")
-    solver.solve(Problem(chosen, data))  # names the cause if there is no single solution
-    return Derivation(chosen, (_exact(x, data.first_x.tolist()), _exact(y, data.y.tolist())))
+    solver.solve(Problem(model, data))  # names the cause if there is no single solution
+    return Derivation(model, (_as_exact(x, data.first_x.tolist()), _as_exact(y, data.y.tolist())))
 
 
 def _refuse_repeated_terms(model: Formula) -> None:
+    """Refuse two terms that are proportional, as in a*x + 2*b*x."""
     for j, term in enumerate(model.terms):
         for k in range(j):
             if (term / model.terms[k]).is_number:

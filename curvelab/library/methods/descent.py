@@ -33,6 +33,7 @@ class Descent:
 
     @property
     def table(self) -> "pd.DataFrame":
+        """A row for each step, with the parameters and the sum of squares."""
         import pandas as pd
 
         sums = pd.Series(self.sse, name="SSE")
@@ -40,6 +41,7 @@ class Descent:
 
     @property
     def verdict(self) -> str:
+        """A sentence on when and why the iteration stopped."""
         steps = len(self.iterates) - 1
         return f"{self.reason.capitalize()} at step {steps}: {REASONS[self.reason]}."
 
@@ -71,4 +73,5 @@ def gauss_newton(
         rounding=ROUNDING * length(problem.data.y),
     )
     iterates = [dict(zip(names, values.tolist())) for values in run.iterates]
+    # fmin turns NaN, where a step has left the formula's domain, into inf.
     return Descent(iterates, np.fmin(run.totals, np.inf).tolist(), run.reason)

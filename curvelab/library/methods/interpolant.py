@@ -10,119 +10,138 @@ from numpy.polynomial.polynomial import polyval
 
 from curvelab.library.arrays import Array
 from curvelab.library.errors import InputError, listing
-from curvelab.library.inputs.data import Predictors, read_xy
-from curvelab.library.inputs.values import whole_number
+from curvelab.library.inputs.data import Predictors, read_data
+from curvelab.library.inputs.values import as_column, whole_number
 from curvelab.library.maths.interpolation import divided_differences, newton_form
 
 KINDS = ("polynomial", "linear", "cubic")
 MAX_POLYNOMIAL_NODES = 500
-SWAMPED = 1e13  # nodes whose weights differ by more would leave under three digits
+MAX_WEIGHT_RATIO = 1e13  # barycentric weights that differ by more would leave under three digits
 ROUNDING = 1e-13  # of the values nearby: anything smaller may be zero
-SAME_ROOT = 1e-12  # of the range of x
+SAME_ROOT = 1e-12  # of the range of x: roots that are closer than this are one
 BISECTIONS = 55  # a float has 53 bits
 
 
 class Interpolant:
     """Call it for values. Past the outer nodes, the end pieces carry on.
 
-    Inside, x counts from the first node, so that a large offset costs no digits.
+    Inside, the variable is t, the distance from the first node, so that a large offset in x costs
+    no digits.
     """
 
     def __init__(
         self,
         form: Any,
-        value: Callable[[Array], Array],
-        x: Array,
+        evaluate: Callable[[Array], Array],
+        nodes: Array,
         predictors: Predictors,
         name: str,
-        dust: float = 0,
+        zero_tolerance: float = 0,
     ) -> None:
-        self._form, self._value, self._predictors, self._name = form, value, predictors, name
-        self._dust = dust  # what rounding alone could make of a derivative that is zero
-        self.nodes, self._t, self._whole = x, x - x[0], isinstance(form, Chebyshev)
+        self.nodes = nodes
+        self._t = nodes - nodes[0]
+        self._form = form  # for the calculus: one Chebyshev series, or scipy's pieces (a PPoly)
+        self._is_piecewise = not isinstance(form, Chebyshev)
+        self._evaluate = evaluate  # for the values: the form, or a more accurate equivalent
+        self._predictors = predictors
+        self._name = name
+        self._zero_tolerance = zero_tolerance  # what rounding could make of a zero derivative
 
     def __call__(self, x: Any) -> Any:
         columns, shape = self._predictors.read_new(x)
-        values = self._value(columns["x"] - self.nodes[0]).reshape(shape)
+        values = self._evaluate(columns["x"] - self.nodes[0]).reshape(shape)
         return values if shape else float(values)
 
     def derivative(self, order: int = 1) -> "Interpolant":
+        """The derivative of this order, as another curve over the same nodes."""
         order = whole_number(order, "order", 1, MAX_POLYNOMIAL_NODES)
-        form = self._form.deriv(order) if self._whole else self._form.derivative(order)
-        size = ROUNDING * np.abs(self._value(self._t)).max()
+        form = self._form.derivative(order) if self._is_piecewise else self._form.deriv(order)
+        # Each differentiation divides the rounding error by the spacing of the nodes.
+        rounding = max(self._zero_tolerance, ROUNDING * np.abs(self._evaluate(self._t)).max())
         with np.errstate(all="ignore"):
-            dust = max(self._dust, size) / np.diff(self._t).mean() ** order
+            rounding /= np.diff(self._t).mean() ** order
         name = f"derivative of {self._name}"
-        return Interpolant(form, form, self.nodes, self._predictors, name, dust)
-
-    def _is_zero(self) -> bool:
-        """A curve that is zero throughout has no root or turn to single out."""
-        t = np.r_[self._t, (self._t[1:] + self._t[:-1]) / 2]
-        return bool(np.abs(self._value(t)).max() <= self._dust)
+        return Interpolant(form, form, self.nodes, self._predictors, name, rounding)
 
     def roots(self) -> Array:
         """The x, between the outer nodes, at which the curve touches or crosses zero."""
         if self._is_zero():
             return np.zeros(0)
-        # Rounding can lift a touching root clear of zero, or split it into a cluster.
-        level = self._turns
-        found = np.unique(np.r_[self._crossings(), level[self._vanishes(level)]])
+        # Rounding can lift a touching root clear of zero, so look at the turning points too.
+        touching = self._breaks[self._vanishes(self._breaks)]
+        found = np.union1d(self._crossings(), touching)
         if not len(found):
             return found
-        joined = self._vanishes((found[1:] + found[:-1]) / 2) | (
-            np.diff(found) < SAME_ROOT * self._t[-1]
-        )
-        cluster = np.r_[0, np.cumsum(~joined)]
+        # It can also split a root into a cluster. Number the clusters, and take each one's mean.
+        is_same = self._vanishes(_midpoints(found)) | (np.diff(found) < SAME_ROOT * self._t[-1])
+        cluster = np.r_[0, np.cumsum(~is_same)]
         return self.nodes[0] + np.bincount(cluster, found) / np.bincount(cluster)
 
     def extrema(self) -> Array:
         """The x of each local maximum and minimum between the outer nodes."""
         if self._is_zero():
             return np.zeros(0)
-        marks = self._turns
-        rises = np.diff(self._value(marks))
-        moving = np.flatnonzero(np.abs(rises) > self._rounding(marks[1:]))
-        turns = np.sign(rises[moving[:-1]]) != np.sign(rises[moving[1:]])
-        return self.nodes[0] + (marks[moving[:-1] + 1] + marks[moving[1:]])[turns] / 2
+        # Find the stretches over which the curve rises or falls by more than rounding.
+        t = self._breaks
+        rises = np.diff(self._evaluate(t))
+        sloping = np.flatnonzero(np.abs(rises) > self._rounding_error(t[1:]))
+        # An extremum lies between two that go opposite ways, in the middle of any flat part.
+        before, after = sloping[:-1], sloping[1:]
+        reverses = np.sign(rises[before]) != np.sign(rises[after])
+        return self.nodes[0] + (t[before + 1] + t[after])[reverses] / 2
+
+    def _is_zero(self) -> bool:
+        """Whether the curve is zero throughout, and so has no root or extremum to single out."""
+        t = np.r_[self._t, _midpoints(self._t)]
+        return np.abs(self._evaluate(t)).max() <= self._zero_tolerance
 
     @cached_property
-    def _turns(self) -> Array:
-        """The nodes, and where the slope crosses zero. Between two, the curve runs one way."""
-        straight = not self._whole and len(self._form.c) <= 2
-        return self._t if straight else np.union1d(self._t, self.derivative()._crossings())
+    def _breaks(self) -> Array:
+        """The t of the nodes and the turning points. Between two, the curve is monotonic."""
+        if self._is_piecewise and len(self._form.c) <= 2:  # straight segments turn only at nodes
+            return self._t
+        return np.union1d(self._t, self.derivative()._crossings())
 
     def _crossings(self) -> Array:
-        if self._whole:
-            found = self._form.roots()
-            return found.real[(found.imag == 0) & (found.real >= 0) & (found.real <= self._t[-1])]
-        # Bisect between turning points. scipy's roots() goes astray on a nearly flat cubic term.
-        marks = self._turns
-        signs = np.sign(self._value(marks))
-        change = np.flatnonzero(signs[:-1] * signs[1:] < 0)
-        piece = np.searchsorted(self._t, marks[change], side="right") - 1
-        c, start = self._form.c[:, piece] * signs[change], self._t[piece]
-        low, width = marks[change] - start, np.diff(marks)[change]
+        """The t, between the outer nodes, at which the curve changes sign."""
+        if not self._is_piecewise:
+            roots = self._form.roots()
+            return roots.real[(roots.imag == 0) & (roots.real >= 0) & (roots.real <= self._t[-1])]
+        # scipy's roots() goes astray on a nearly flat cubic term. So bracket each root instead,
+        # by a monotonic stretch whose ends differ in sign.
+        t = self._breaks
+        signs = np.sign(self._evaluate(t))
+        brackets = np.flatnonzero(signs[:-1] * signs[1:] < 0)
+        # Take the polynomial of each bracket's piece, signed so that it starts above zero.
+        piece = np.searchsorted(self._t, t[brackets], side="right") - 1
+        coefficients = self._form.c[::-1, piece] * signs[brackets]
+        # Bisect all the brackets at once. A piece's variable counts from its own first node.
+        low = t[brackets] - self._t[piece]
+        width = np.diff(t)[brackets]
         for _ in range(BISECTIONS):
             width /= 2
-            low += width * (polyval(low + width, c[::-1], tensor=False) > 0)
-        return start + low + width
+            middle = low + width
+            low = np.where(polyval(middle, coefficients, tensor=False) > 0, middle, low)
+        return self._t[piece] + low + width
 
-    def _rounding(self, t: Array) -> Array:
-        """How far off a value may be: judged by the piece's ends, or by all the nodes."""
-        sizes = np.abs(self._value(self._t))
-        piece = np.searchsorted(self._t, t).clip(1, len(sizes) - 1)
-        ends = np.maximum(sizes[piece - 1], sizes[piece])
-        return ROUNDING * (np.full(len(t), sizes.max()) if self._whole else ends)
+    def _rounding_error(self, t: Array) -> Array:
+        """How far off the value at t may be: judged by its piece's ends, or by all the nodes."""
+        sizes = np.abs(self._evaluate(self._t))
+        if not self._is_piecewise:
+            return ROUNDING * sizes.max()
+        end = np.searchsorted(self._t, t).clip(1, len(sizes) - 1)
+        return ROUNDING * np.maximum(sizes[end - 1], sizes[end])
 
     def _vanishes(self, t: Array) -> Array:
-        return np.abs(self._value(t)) <= self._rounding(t)
+        """Whether the curve is zero at each t, to within rounding."""
+        return np.abs(self._evaluate(t)) <= self._rounding_error(t)
 
     def __reduce__(self) -> Any:
-        """Pieces go by their coefficients, since scipy 1.18 cannot pickle its own."""
-        rest = self.nodes, self._predictors, self._name, self._dust
-        if self._whole:
-            return Interpolant, (self._form, self._value, *rest)
-        return _piecewise, (self._form.c, *rest)
+        """Pickle pieces by their coefficients, since scipy 1.18 cannot pickle its own."""
+        rest = self.nodes, self._predictors, self._name, self._zero_tolerance
+        if self._is_piecewise:
+            return _from_pieces, (self._form.c, *rest)
+        return Interpolant, (self._form, self._evaluate, *rest)
 
     def __repr__(self) -> str:
         span = f"<{self._name}, from x = {self.nodes[0]:.12g} to {self.nodes[-1]:.12g}>"
@@ -133,32 +152,43 @@ def interpolate(x: Any, y: Any, kind: str = "polynomial") -> Interpolant:
     """One polynomial, straight segments ("linear") or a not-a-knot spline ("cubic")."""
     if kind not in KINDS:
         raise InputError(f"kind is {kind!r}, but must be {listing(map(repr, KINDS), 'or')}.")
-    data = read_xy(x, y)
+    data = read_data(as_column(x, "x"), y)
     x, y = _distinct_nodes(data.first_x, data.y)
-    t, name = x - x[0], f"{kind} interpolant through {len(x)} points"
+    t = x - x[0]
+    name = f"{kind} interpolant through {len(x)} points"
     if kind == "polynomial":
-        value = _Polynomial(t, y)
-        form = Chebyshev.interpolate(value, len(t) - 1, domain=t[[0, -1]])
-        form = form.trim(ROUNDING / 10 * np.abs(form.coef).max())
-        return Interpolant(form, value, x, data.predictors, name)
+        evaluate = _NewtonPolynomial(t, y)
+        # Its Chebyshev series gives derivatives and roots. Drop the terms that are only rounding.
+        series = Chebyshev.interpolate(evaluate, len(t) - 1, domain=t[[0, -1]])
+        series = series.trim(ROUNDING / 10 * np.abs(series.coef).max())
+        return Interpolant(series, evaluate, x, data.predictors, name)
     from scipy.interpolate import CubicSpline
 
-    c = CubicSpline(t, y).c if kind == "cubic" else np.array([np.diff(y) / np.diff(t), y[:-1]])
-    return _piecewise(c, x, data.predictors, name)
+    if kind == "cubic":
+        coefficients = CubicSpline(t, y).c
+    else:  # each segment's slope, and its first height
+        coefficients = np.array([np.diff(y) / np.diff(t), y[:-1]])
+    return _from_pieces(coefficients, x, data.predictors, name)
 
 
-def _piecewise(c: Array, x: Array, *rest: Any) -> Interpolant:
+def _from_pieces(coefficients: Array, nodes: Array, *rest: Any) -> Interpolant:
+    """A piecewise curve, from a column of coefficients for each piece, highest power first."""
     from scipy.interpolate import PPoly
 
-    form = PPoly(c, x - x[0])
-    return Interpolant(form, form, x, *rest)
+    form = PPoly(coefficients, nodes - nodes[0])
+    return Interpolant(form, form, nodes, *rest)
+
+
+def _midpoints(t: Array) -> Array:
+    return (t[1:] + t[:-1]) / 2
 
 
 def _distinct_nodes(x: Array, y: Array) -> tuple[Array, Array]:
+    """The points in order of x, with any that is repeated taken once."""
     order = np.argsort(x, kind="stable")
     x, y = x[order], y[order]
-    repeat = np.diff(x) == 0
-    clashes = np.flatnonzero(repeat & (np.diff(y) != 0))
+    is_repeat = np.diff(x) == 0
+    clashes = np.flatnonzero(is_repeat & (np.diff(y) != 0))
     if len(clashes):
         k = clashes[0]
         raise InputError(
@@ -166,14 +196,14 @@ def _distinct_nodes(x: Array, y: Array) -> tuple[Array, Array]:
             f"{order[k]} and {order[k + 1]}. No curve passes through both: average them, "
             "drop one, or use a best fit."
         )
-    if repeat.all():
+    if is_repeat.all():
         raise InputError("Interpolation needs at least 2 distinct x, but there is 1. Add a point.")
-    keep = np.r_[True, ~repeat]
+    keep = np.r_[True, ~is_repeat]
     return x[keep], y[keep]
 
 
-class _Polynomial:
-    """Newton's form, which stays accurate beyond the nodes too."""
+class _NewtonPolynomial:
+    """The polynomial through the points in Newton's form, which stays accurate beyond them too."""
 
     def __init__(self, x: Array, y: Array) -> None:
         advice = "Use kind='cubic', or a best fit."
@@ -181,21 +211,26 @@ class _Polynomial:
             raise InputError(
                 f"One polynomial takes at most {MAX_POLYNOMIAL_NODES} points. {advice}"
             )
-        self.unit = 2 ** np.round(np.log2(np.ptp(x) / 4))  # so that products stay near 1
+        # Scale the range to about 4, where products of distances stay near 1. A power of two
+        # does that without rounding.
+        self.unit = 2 ** np.round(np.log2(np.ptp(x) / 4))
         x = x / self.unit
+        # The spread of the barycentric weights tells how much rounding will be amplified.
         with np.errstate(all="ignore"):
             weights = np.abs(1 / np.prod(np.subtract.outer(x, x) + np.eye(len(x)), axis=1))
-        if not weights.max() < SWAMPED * weights.min():
+        if not weights.max() < MAX_WEIGHT_RATIO * weights.min():
             raise InputError(
                 f"Rounding would swamp one polynomial through these {len(x)} points. {advice}"
             )
-        # Leja's order keeps rounding small: each node is the farthest from those before it
-        # (Reichel, BIT 30, 1990).
-        order, distance = [0], np.ones(len(x))
-        for _ in x[1:]:
-            distance = distance * np.abs(x - x[order[-1]])
-            order.append(int(distance.argmax()))
-        self.nodes, self.c = x[order], divided_differences(x[order], y[order])
+        # Leja's order keeps rounding small: each node has the largest product of distances from
+        # those before it (Reichel, BIT 30, 1990).
+        order = [0]
+        product = np.ones(len(x))
+        while len(order) < len(x):
+            product *= np.abs(x - x[order[-1]])
+            order.append(int(product.argmax()))
+        self.nodes = x[order]
+        self.coefficients = divided_differences(self.nodes, y[order])
 
     def __call__(self, x: Array) -> Array:
-        return newton_form(self.nodes, self.c, x / self.unit)
+        return newton_form(self.nodes, self.coefficients, x / self.unit)

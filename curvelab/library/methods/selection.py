@@ -7,9 +7,10 @@ import numpy as np
 
 from curvelab.library import solver
 from curvelab.library.errors import InputError
-from curvelab.library.inputs.data import has_names, keys, named_columns, read_data
+from curvelab.library.inputs.data import read_data
+from curvelab.library.inputs.predictors import column_keys, has_names, named_columns
 from curvelab.library.inputs.splits import FOLDS, read_splits
-from curvelab.library.inputs.values import listed
+from curvelab.library.inputs.values import materialise
 from curvelab.library.maths.validation import Split
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def all_subsets(table: Any, y: Any) -> "pd.DataFrame":
     """
     from curvelab.library.maths.subsets import score_subsets
 
-    table = listed(table)
+    table = materialise(table)
     columns = named_columns(table)
     if len(columns) > MAX_CANDIDATES:
         raise InputError(
@@ -41,4 +42,6 @@ def all_subsets(table: Any, y: Any) -> "pd.DataFrame":
     if not np.ptp(data.y):
         raise InputError("y is constant, so there is nothing for the predictors to explain.")
     sse = solver.subset_sums(np.column_stack([*data.x.values()]), data.y)
-    return score_subsets(keys(table) if has_names(table) else list(columns), sse, len(data.y))
+    # The result names columns by the table's own keys, so that they can index it.
+    keys = column_keys(table if has_names(table) else columns)
+    return score_subsets(keys, sse, len(data.y))

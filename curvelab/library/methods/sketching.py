@@ -15,8 +15,10 @@ class Sketch:
     """Call it with x and the parameters by name. `x` and `y` are the points, as plain floats."""
 
     def __init__(self, problem: Problem) -> None:
-        self._problem, self.names = problem, problem.model.names
-        self.x, self.y = problem.data.first_x, problem.data.y
+        self._problem = problem
+        self.names = problem.model.names
+        self.x = problem.data.first_x
+        self.y = problem.data.y
         self.labels = problem.data.predictors.labels
 
     def __call__(self, x: Any, params: Mapping[str, Any]) -> Any:
@@ -25,9 +27,9 @@ class Sketch:
 
     def sse(self, params: Mapping[str, Any]) -> Any:
         """T, which is infinite where the formula is undefined. Arrays of values give a map."""
-        problem = self._problem
+        # Each value gains a last axis, to run over the points. Only a Formula takes such arrays.
         theta = [np.asarray(value, dtype=float)[..., None] for value in self._in_order(params)]
-        return Problem(problem.model.formula, problem.data).loss(theta)
+        return Problem(self._problem.model.formula, self._problem.data).loss(theta)
 
     @cached_property
     def start(self) -> dict[str, float]:
@@ -36,15 +38,19 @@ class Sketch:
 
     def room(self, params: Mapping[str, float]) -> dict[str, float]:
         """How far each parameter is worth moving either way from these values."""
-        typical, anywhere = solver.scales(self._problem)
-        own = 1.5 * np.abs(self._in_order(params))
-        room = np.where(own > 0, own, typical)
-        # A level may well be near zero. So may a centre or a phase, but its size means nothing.
-        levels = list(self._problem.model.constants)
-        room[levels], room[anywhere] = np.maximum(own, typical)[levels], typical[anywhere] / 2
+        typical, locations = solver.scales(self._problem)
+        # Most parameters may move by a little more than their own size, unless that is zero.
+        room = 1.5 * np.abs(self._in_order(params))
+        room = np.where(room > 0, room, typical)
+        # An intercept may well be near zero, so it gets at least its typical scale.
+        intercepts = self._problem.model.constants
+        room[intercepts] = np.maximum(room, typical)[intercepts]
+        # The size of a centre or a phase means nothing, so it gets half of its typical scale.
+        room[locations] = typical[locations] / 2
         return dict(zip(self.names, room.tolist()))
 
     def _in_order(self, params: Mapping[str, Any]) -> list[Any]:
+        """The values in the order of `names`."""
         if set(params) != set(self.names):
             raise InputError(f"Give a value for each of {listing(self.names)}, and no others.")
         return [params[name] for name in self.names]

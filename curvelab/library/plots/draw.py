@@ -5,6 +5,7 @@ Each returns its matplotlib artist. Called without data it makes an empty, movin
 """
 
 import io
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,10 +17,19 @@ from matplotlib.patches import Polygon
 from curvelab.library.arrays import Array
 
 # After Okabe and Ito's palette for colour-blind readers. Curves differ in their dashes as well.
-BLUE, RED, GREEN, PURPLE, ORANGE = "#0072B2", "#D1360E", "#009E73", "#B0509B", "#E69F00"
-GREY, INK = "#777777", "#222222"
+BLUE = "#0072B2"
+RED = "#D1360E"
+GREEN = "#009E73"
+PURPLE = "#B0509B"
+ORANGE = "#E69F00"
+GREY = "#777777"
+INK = "#222222"
 CURVES = [(RED, "-"), (GREEN, "--"), (PURPLE, "-."), (ORANGE, (0, (1, 1))), (INK, (0, (6, 2)))]
 SCENERY = "scenery"  # as an artist's `gid`: it may run off a live figure's axes with no mark
+MAX_DOTS = 20_000  # in a still plot
+# How the label begins that matplotlib makes up for an artist with none. Its documented rule is to
+# leave out every label that begins with _, but a column's or a curve's name may do so too.
+UNLABELLED = "_child"
 
 
 class Picture(Figure):
@@ -34,12 +44,14 @@ class Picture(Figure):
 
 
 def render(figure: Figure, kind: str, dpi: float = 160) -> bytes:
+    """The figure as the contents of a file of this kind, such as "png"."""
     with io.BytesIO() as file:
         figure.savefig(file, format=kind, dpi=dpi, facecolor="white")
         return file.getvalue()
 
 
 def picture(size: tuple[float, float] = (6.4, 3.8)) -> Figure:
+    """A new, empty figure of this size in inches."""
     from matplotlib import pyplot
 
     return pyplot.figure(figsize=size, layout="constrained", FigureClass=Picture)
@@ -50,67 +62,71 @@ def axes(xlabel: str = "x", ylabel: str = "y", ax: Axes | None = None, **setting
     ax = ax or picture().subplots()
     ax.set_xlabel(xlabel, parse_math=False)
     ax.set_ylabel(ylabel, parse_math=False)
+    return tidy(ax, **settings)
+
+
+def tidy(ax: Axes, **settings: Any) -> Axes:
+    """Give axes the course's look. Each setting, such as xlim, goes to them unless it is None."""
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(color="#E8E8E8", linewidth=0.7)
-    ax.set(axisbelow=True, **{k: v for k, v in settings.items() if v is not None})
+    ax.set(axisbelow=True, **{key: value for key, value in settings.items() if value is not None})
     ax.title.set_fontsize(10)
     return ax
 
 
 def legend(ax: Axes, above: bool = False, **settings: Any) -> None:
+    """A legend of the labelled lines and shapes, in plain text: inside the axes, or above them."""
     if above:
-        place = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": 4, "borderaxespad": 0}
-        settings = place | {"frameon": False, "columnspacing": 1.1} | settings
-    shown = [a for a in (*ax.lines, *ax.patches) if not str(a.get_label()).startswith("_child")]
+        settings = {
+            "loc": "lower left",
+            "bbox_to_anchor": (0, 1),
+            "ncols": 4,
+            "borderaxespad": 0,
+            "frameon": False,
+            "columnspacing": 1.1,
+        } | settings
+    shown = [a for a in (*ax.lines, *ax.patches) if not str(a.get_label()).startswith(UNLABELLED)]
     box = ax.legend(shown, [str(a.get_label()) for a in shown], fontsize=9, **settings)
     for handle, text in zip(box.legend_handles, box.get_texts()):
         text.set_parse_math(False)
-        if handle:
+        if handle:  # it is a copy of an artist, which may be moving or hidden
             handle.set(animated=False, visible=True)
 
 
 def line(ax: Axes, x: Any = None, y: Any = None, **style: Any) -> Line2D:
-    moving = x is None
-    return ax.plot([] if moving else x, [] if moving else y, animated=moving, **style)[0]
+    """A line in any of matplotlib's styles. The roles below are this, with a default style."""
+    if x is None:
+        return ax.plot([], [], animated=True, **style)[0]
+    return ax.plot(x, y, **style)[0]
 
 
-def data(ax: Axes, x: Any = None, y: Any = None, **style: Any) -> Line2D:
-    dots = {"color": BLUE, "marker": "o", "markersize": 5, "markeredgewidth": 0, "zorder": 3}
-    return line(ax, x, y, **(dots | {"linestyle": "none"} | style))
-
-
-def unseen(ax: Axes, x: Any = None, y: Any = None, **style: Any) -> Line2D:
-    """Points that the fit was not given: hollow."""
-    return data(ax, x, y, **({"markerfacecolor": "none", "markeredgewidth": 1} | style))
+# The points, as blue dots.
+data = partial(
+    line, color=BLUE, marker="o", markersize=5, markeredgewidth=0, zorder=3, linestyle="none"
+)
+# Points that the fit was not given: hollow.
+unseen = partial(data, markerfacecolor="none", markeredgewidth=1)
+# The curve that simulated data came from.
+truth = partial(line, color=INK, linestyle="--", linewidth=1.2)
+# Thin vertical lines. Make their coordinates with `sticks`.
+residuals = partial(line, color=GREY, linewidth=1, zorder=2)
 
 
 def curve(ax: Axes, x: Any = None, y: Any = None, nth: int = 0, **style: Any) -> Line2D:
     """A fitted curve. The first is a solid red line; later ones differ in colour and dashes."""
     color, dashes = CURVES[nth % len(CURVES)]
-    return line(
-        ax, x, y, **({"color": color, "linestyle": dashes, "linewidth": 2, "zorder": 4} | style)
-    )
-
-
-def truth(ax: Axes, x: Any = None, y: Any = None, **style: Any) -> Line2D:
-    """The curve that simulated data came from."""
-    return line(ax, x, y, **({"color": INK, "linestyle": "--", "linewidth": 1.2} | style))
-
-
-def residuals(ax: Axes, x: Any = None, y: Any = None, **style: Any) -> Line2D:
-    """Thin vertical lines. Make their coordinates with `sticks`."""
-    return line(ax, x, y, **({"color": GREY, "linewidth": 1, "zorder": 2} | style))
+    style = {"color": color, "linestyle": dashes, "linewidth": 2, "zorder": 4} | style
+    return line(ax, x, y, **style)
 
 
 def band(ax: Axes, corners: Any = None, **style: Any) -> Polygon:
     """A shaded region. Make its corners with `outline`."""
     look: dict[str, Any] = {"facecolor": RED, "alpha": 0.2, "linewidth": 0} | style
-    shape = Polygon(
-        np.zeros((1, 2)) if corners is None else corners, animated=corners is None, **look
-    )
     if corners is None:
-        ax.add_artist(shape)
+        shape = Polygon(np.zeros((1, 2)), animated=True, **look)
+        ax.add_artist(shape)  # unlike add_patch, this leaves the limits of the axes alone
     else:
+        shape = Polygon(corners, **look)
         ax.add_patch(shape)
         ax.autoscale_view()
     return shape
@@ -118,33 +134,39 @@ def band(ax: Axes, corners: Any = None, **style: Any) -> Polygon:
 
 def sticks(x: Any, start: Any, end: Any) -> tuple[Array, Array]:
     """Coordinates of one broken line that runs from `start` to `end` at each x."""
-    heights = np.full((np.size(x), 3), np.nan)
-    heights[:, 0], heights[:, 1] = start, end
+    heights = np.full((np.size(x), 3), np.nan)  # the NaN after each pair breaks the line
+    heights[:, 0] = start
+    heights[:, 1] = end
     return np.repeat(x, 3), heights.ravel()
 
 
 def outline(x: Any, low: Any, high: Any) -> Array:
+    """The corners of a band, where it is finite: out along `low`, and back along `high`."""
     x, low, high = np.array([x, low, high])[:, np.isfinite(low + high)]
     return np.array([np.append(x, x[::-1]), np.append(low, high[::-1])]).T
 
 
 def thin(y: Array, most: int) -> Array:
-    """The rows to draw: all, or an even sample with the highest and lowest values."""
+    """The rows to draw: all, or a random sample with the ten highest and ten lowest values."""
     if len(y) <= most:
         return np.arange(len(y))
-    ends = np.argpartition(y, [10, -10])[np.r_[:10, -10:0]]
-    return np.union1d(np.random.default_rng(0).choice(len(y), most - 20, replace=False), ends)
+    extremes = np.argpartition(y, [10, -10])[np.r_[:10, -10:0]]
+    return np.union1d(np.random.default_rng(0).choice(len(y), most - 20, replace=False), extremes)
 
 
 def dot_size(count: int) -> float:
-    return 6.5 if count <= 12 else 5 if count <= 150 else 3 if count <= 1500 else 1.8
+    """The marker size that suits this many points."""
+    for most, size in (12, 6.5), (150, 5), (1500, 3):
+        if count <= most:
+            return size
+    return 1.8
 
 
 def padded(values: Any, margin: float = 0.06) -> tuple[float, float]:
-    """Axis limits that hold the values, with some room."""
+    """Axis limits that hold the values, with a margin that is a share of their range."""
     low, high = np.nanmin(values), np.nanmax(values)
-    room = margin * ((high - low) or abs(high) or 1)
-    return low - room, high + room
+    padding = margin * ((high - low) or abs(high) or 1)  # the values may be equal, or all zero
+    return low - padding, high + padding
 
 
 def notches(ax: Axes) -> list[float]:

@@ -10,44 +10,56 @@ from curvelab.library.arrays import Array
 from curvelab.library.errors import InputError
 from curvelab.library.estimate import Estimate
 from curvelab.library.plots import draw
-from curvelab.library.plots.scatter import MAX_DOTS, name_axes, named_legend, tick_log
+from curvelab.library.plots.labels import label_axis, tex_legend, tick_log
 
-FEW = 100  # points; up to this many get a stick to each residual, and a bold curve
-BELOW = 10  # a log scale reaches at most this many times below the lowest point
-CURVE, DOTS, RESIDUALS = "curvelab-curve", "curvelab-data", "curvelab-residuals"  # artists' ids
+FEW_POINTS = 100  # up to this many get a stick to each residual, and a bold curve
+LOG_MARGIN = 10  # a log scale reaches at most this factor below the lowest point
+# Artists' ids, by which a later fit on the same axes finds what the earlier ones drew.
+CURVE = "curvelab-curve"
+DOTS = "curvelab-data"
+RESIDUALS = "curvelab-residuals"
 
 
 def plot_fit(
     fit: Estimate, bands: bool, labels: tuple[Any, Any], ax: Any, scales: tuple[Any, Any], name: Any
 ) -> Figure:
-    data = fit._data
-    if bands and len(data.x) > 1:
-        raise InputError("Bands can be drawn along one predictor only. Use interval() instead.")
-    # With several predictors there is no one x, so the fitted value takes its place.
-    x = fit.fitted if len(data.x) > 1 else data.first_x
-    logs = _read_scales(scales, ax, x, data.y)
+    """The work of `Fit.plot`. `labels` and `scales` are each a pair, for x and y."""
+    xlabel, ylabel = labels
+    xscale, yscale = scales
+    x = fit._data.first_x
+    x_name, y_name = fit._data.predictors.labels
+    if len(fit._data.x) > 1:
+        if bands:
+            raise InputError("Bands can be drawn along one predictor only. Use interval() instead.")
+        # With several predictors there is no one x, so the fitted value takes its place.
+        x = fit.fitted
+        x_name = f"fitted {ylabel or y_name}"
+    if not (ax is None or isinstance(ax, Axes)):
+        raise InputError("ax must be one pair of matplotlib axes, such as figure.axes[0].")
+    log_x = _is_log("x", xscale, ax and ax.get_xscale(), x.min())
+    log_y = _is_log("y", yscale, ax and ax.get_yscale(), fit._data.y.max())
+
+    # The upper panel: the points and the curve.
     top, bottom = _panels(ax)
-    across, up = data.predictors.labels
-    across = f"fitted {labels[1] or up}" if len(data.x) > 1 else across
-    name_axes(top, ("", labels[1]) if bottom else labels, ("" if bottom else across, up))
-    for axis, scale in zip("xy", scales):
-        top.set(**{f"{axis}scale": scale} if scale else {})
-    painter = _Painter(fit, x, nth=sum(line.get_gid() == CURVE for line in top.lines))
-    painter.points(top, logs[1])
-    painter.curve(
-        top, (np.geomspace if logs[0] else np.linspace)(x.min(), x.max(), 1000), name, bands
-    )
-    if logs[1]:
+    draw.tidy(top, xscale=xscale, yscale=yscale)
+    label_axis(top.yaxis, ylabel, y_name)
+    label_axis((bottom or top).xaxis, xlabel, x_name)
+    painter = _Painter(fit, x, top)
+    painter.draw_points(log_y)
+    spacing = np.geomspace if log_x else np.linspace
+    painter.draw_curve(spacing(x.min(), x.max(), 1000), name, bands)
+    if log_y:
         _trim_log_scale(top)
-    for scale, along in zip(scales, (top.xaxis, top.yaxis)):
-        if scale == "log":
-            tick_log(along)
+    _tick_log_axes(top, scales)
+
+    # The lower panel: the residuals.
     if bottom:
-        unit = "residual" if fit.chi2 is None else "residual / σ"
-        name_axes(bottom, (labels[0], None), (across, unit))
-        painter.residuals(bottom)
+        draw.tidy(bottom)
+        label_axis(bottom.yaxis, None, "residual" if fit.chi2 is None else "residual / σ")
+        painter.draw_residuals(bottom)
+
     if bands or name or painter.nth:
-        named_legend(top)
+        tex_legend(top)
     figure = top.get_figure(root=True)
     assert figure is not None
     if ax is None:
@@ -57,18 +69,14 @@ def plot_fit(
     return figure
 
 
-def _read_scales(scales: tuple[Any, Any], ax: Any, x: Array, y: Array) -> list[bool]:
-    """Whether each axis is logarithmic."""
-    if not (ax is None or isinstance(ax, Axes)):
-        raise InputError("ax must be one pair of matplotlib axes, such as figure.axes[0].")
-    logs = []
-    for axis, scale, fits in zip("xy", scales, (x.min() > 0, y.max() > 0)):
-        if scale not in (None, "linear", "log"):
-            raise InputError(f"{axis}scale is {scale!r}, but must be 'linear' or 'log'.")
-        logs.append((scale or (ax and getattr(ax, f"get_{axis}scale")())) == "log")
-        if logs[-1] and not fits:
-            raise InputError(f"A log scale has no place for {axis} at or below zero.")
-    return logs
+def _is_log(axis: str, scale: Any, current_scale: Any, value: float) -> bool:
+    """Whether an axis will be logarithmic. If so, `value` must be positive, to be drawn on it."""
+    if scale not in (None, "linear", "log"):
+        raise InputError(f"{axis}scale is {scale!r}, but must be 'linear' or 'log'.")
+    is_log = (scale or current_scale) == "log"
+    if is_log and value <= 0:
+        raise InputError(f"A log scale has no place for {axis} at or below zero.")
+    return is_log
 
 
 def _panels(ax: Axes | None) -> tuple[Axes, Axes | None]:
@@ -82,81 +90,113 @@ def _panels(ax: Axes | None) -> tuple[Axes, Axes | None]:
     return ax, next((s for s in siblings if s.get_gid() == RESIDUALS and s is not ax), None)
 
 
+def _drawn_heights(ax: Axes, gid: str) -> list[Any]:
+    """The y values of each line with this id that is on the axes already."""
+    return [line.get_ydata() for line in ax.lines if line.get_gid() == gid]
+
+
 def _trim_log_scale(ax: Axes) -> None:
-    """A tail can fall through any number of decades, and would squash the data."""
-    y = np.concatenate(
-        [np.asarray(line.get_ydata()) for line in ax.lines if line.get_gid() == DOTS]
-    )
-    if ax.get_ylim()[0] < (floor := y[y > 0].min() / BELOW):
+    """Cut off a curve's tail, which can fall through any number of decades and squash the data."""
+    y = np.concatenate(_drawn_heights(ax, DOTS))
+    floor = y[y > 0].min() / LOG_MARGIN
+    if ax.get_ylim()[0] < floor:
         ax.set_ylim(floor, 2 * ax.dataLim.ymax, auto=None)
 
 
-class _Painter:
-    """Draws the `nth` fit on a pair of axes. Later ones take their curve's colour."""
+def _tick_log_axes(ax: Axes, scales: tuple[Any, Any]) -> None:
+    """Tick each axis that this call made logarithmic. One that was so already keeps its ticks."""
+    for scale, axis in zip(scales, (ax.xaxis, ax.yaxis)):
+        if scale == "log":
+            tick_log(axis)
 
-    def __init__(self, fit: Estimate, x: Array, nth: int) -> None:
-        self.fit, self.nth, self.rows = fit, nth, draw.thin(fit.residuals, MAX_DOTS)
-        self.x, self.y = x[self.rows], fit._data.y[self.rows]
-        self.own = draw.CURVES[nth % len(draw.CURVES)][0]
-        self.dots = {
-            "color": self.own if nth else draw.BLUE,
+
+class _Painter:
+    """Draws one fit on axes that may hold others already."""
+
+    def __init__(self, fit: Estimate, x: Array, ax: Axes) -> None:
+        self.fit = fit
+        self.ax = ax
+        self.rows = draw.thin(fit.residuals, draw.MAX_DOTS)
+        self.x = x[self.rows]
+        # The first fit has blue dots. Each later one's take the colour of its curve.
+        self.nth = len(_drawn_heights(ax, CURVE))
+        self.color = draw.CURVES[self.nth % len(draw.CURVES)][0]
+        self.dot_style = {
+            "color": self.color if self.nth else draw.BLUE,
             "markersize": draw.dot_size(len(self.x)),
         }
+        # The date that x counts days from, if there is one.
         origins = fit._data.predictors.origins
         self.origin = next(iter(origins.values()), None) if len(fit._data.x) == 1 else None
 
-    def _shown(self, x: Array) -> Any:
+    def _on_axis(self, x: Array) -> Any:
+        """x as the axis shows it: dates, if it was given as dates."""
         if self.origin is None:
             return x
-        from curvelab.library.inputs.dates import after
+        from curvelab.library.inputs.dates import days_to_dates
 
-        return after(self.origin, x)
+        return days_to_dates(self.origin, x)
 
-    def _bars(self, ax: Axes, x: Array, y: Array) -> None:
-        draw.residuals(ax, self._shown(x), y, color=self.dots["color"])
+    def _draw_error_bars(self, ax: Axes, x: Array, y: Array) -> None:
+        draw.residuals(ax, self._on_axis(x), y, color=self.dot_style["color"])
 
-    def points(self, ax: Axes, log: bool) -> None:
-        data, x, y, rows = self.fit._data, self.x, self.y, self.rows
-        earlier = (line.get_ydata() for line in ax.lines if line.get_gid() == DOTS)
-        if any(np.array_equal(y, other) for other in earlier):
+    def draw_points(self, log_y: bool) -> None:
+        """The data with their error bars, unless an earlier fit has drawn the same points."""
+        ax = self.ax
+        data = self.fit._data.rows(self.rows)
+        x, y = self.x, data.y
+        if any(np.array_equal(y, earlier) for earlier in _drawn_heights(ax, DOTS)):
             return
-        draw.data(ax, self._shown(x), y, gid=DOTS, **self.dots)
+        draw.data(ax, self._on_axis(x), y, gid=DOTS, **self.dot_style)
+        off_scale = log_y & (y <= 0)
         if self.fit.chi2 is not None:  # a count's bar is the root of what the curve expects
-            sigma = (self.fit.bars if data.sigma is None else data.sigma)[rows]
-            seen = y > 0 if log else slice(None)
-            self._bars(ax, *draw.sticks(x[seen], (y - sigma)[seen], (y + sigma)[seen]))
-        if data.sigma_x is not None:
-            self._bars(ax, *draw.sticks(y, x - data.sigma_x[rows], x + data.sigma_x[rows])[::-1])
-        if log and np.any(y <= 0):  # these have no place on the scale, so they stand at its foot
-            foot = {"transform": ax.get_xaxis_transform(), "marker": "v", "clip_on": False}
+            sigma = self.fit.bars[self.rows] if data.sigma is None else data.sigma
+            ends = np.array([x, y - sigma, y + sigma])[:, ~off_scale]
+            self._draw_error_bars(ax, *draw.sticks(*ends))
+        if data.sigma_x is not None:  # sticks with x and y exchanged lie flat
+            bar_y, bar_x = draw.sticks(y, x - data.sigma_x, x + data.sigma_x)
+            self._draw_error_bars(ax, bar_x, bar_y)
+        if off_scale.any():  # these points become triangles at the foot of the axes
             draw.data(
-                ax, self._shown(x[y <= 0]), 0 * x[y <= 0], label="zero or less", **self.dots | foot
+                ax,
+                self._on_axis(x[off_scale]),
+                np.zeros(off_scale.sum()),
+                label="zero or less",
+                transform=ax.get_xaxis_transform(),
+                marker="v",
+                clip_on=False,
+                **self.dot_style,
             )
-            named_legend(ax)
-        if len(rows) < self.fit.n:
-            ax.set_title(f"{len(rows):,} of {self.fit.n:,} points are drawn; the fit uses all")
+            tex_legend(ax)
+        if len(x) < self.fit.n:
+            ax.set_title(f"{len(x):,} of {self.fit.n:,} points are drawn; the fit uses all")
 
-    def curve(self, ax: Axes, grid: Array, name: str | None, bands: bool) -> None:
-        fit, shown = self.fit, self._shown(grid)
-        heights = grid if len(fit._data.x) > 1 else fit(grid)
-        name, width = (
-            name or (f"fit {self.nth + 1}" if self.nth else "fit"),
-            2 if fit.n <= FEW else 1.2,
-        )
-        draw.curve(ax, shown, heights, self.nth, label=name, linewidth=width, gid=CURVE)
-        sigma = None if fit._data.sigma is None else fit.bars
-        if bands and sigma is not None:  # a new point is taken to be as precise as its neighbours
+    def draw_curve(self, grid: Array, name: str | None, bands: bool) -> None:
+        """The curve over a grid of x, and with `bands` both of its 95% bands."""
+        fit = self.fit
+        x = self._on_axis(grid)
+        y = grid if len(fit._data.x) > 1 else fit(grid)  # against the fitted value, it is y = x
+        if not name:
+            name = f"fit {self.nth + 1}" if self.nth else "fit"
+        width = 2 if fit.n <= FEW_POINTS else 1.2
+        draw.curve(self.ax, x, y, self.nth, label=name, linewidth=width, gid=CURVE)
+        if not bands:
+            return
+        sigma = None
+        if fit._data.sigma is not None:  # a new point is taken to be as precise as its neighbours
             order = np.argsort(fit._data.first_x)
-            sigma = np.interp(grid, fit._data.first_x[order], sigma[order])
-        for kind, alpha in {"confidence": 0.28, "prediction": 0.1}.items() if bands else ():
-            corners = draw.outline(ax.convert_xunits(shown), *fit.interval(grid, kind, sigma=sigma))
-            draw.band(ax, corners, alpha=alpha, facecolor=self.own, label=f"95% {kind} band")
+            sigma = np.interp(grid, fit._data.first_x[order], fit.bars[order])
+        for kind, alpha in ("confidence", 0.28), ("prediction", 0.1):
+            low, high = fit.interval(grid, kind, sigma=sigma)
+            corners = draw.outline(self.ax.convert_xunits(x), low, high)
+            draw.band(self.ax, corners, alpha=alpha, facecolor=self.color, label=f"95% {kind} band")
 
-    def residuals(self, ax: Axes) -> None:
+    def draw_residuals(self, ax: Axes) -> None:
+        """The residuals: in units of sigma with bars of ±1, or else with sticks if they are few."""
         r = self.fit.pulls[self.rows]
-        draw.data(ax, self._shown(self.x), r, **self.dots)
+        draw.data(ax, self._on_axis(self.x), r, **self.dot_style)
         if self.fit.chi2 is not None:
-            self._bars(ax, *draw.sticks(self.x, r - 1, r + 1))
-        elif self.fit.n <= FEW:
-            along, heights = draw.sticks(self.x, 0, r)
-            draw.residuals(ax, self._shown(along), heights)
+            self._draw_error_bars(ax, *draw.sticks(self.x, r - 1, r + 1))
+        elif self.fit.n <= FEW_POINTS:
+            x, y = draw.sticks(self.x, 0, r)
+            draw.residuals(ax, self._on_axis(x), y)
