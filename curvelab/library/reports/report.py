@@ -8,17 +8,21 @@ from curvelab.library.estimate import Estimate
 from curvelab.library.reports.equations import Equation
 from curvelab.library.reports.text import number, parameters, printable
 
-SPARSE = 2  # expected counts
-RESTING = 1e-3  # counts; a bar's variance exceeds the fitted count only where it was eased
+SPARSE = 2  # a bin that expects fewer counts than this is sparse
+# A count's variance is its fitted value, except where the curve is so near zero that the solver
+# had to raise it. An excess of more than this marks such a bin.
+EXCESS_VARIANCE = 1e-3
 SMALL_COUNT = 30  # √N bars pull the curve down by about one count, which matters below this
 ROOT_N = "These are √N bars on small counts, which pull the curve low. Use counts=True instead."
 
 
-def quality(fit: Estimate) -> str:
+def _goodness_of_fit(fit: Estimate) -> str:
+    """One line with n, SSE and whichever of RMSE, R², χ² and its p-value exist."""
     parts = [f"n = {fit.n}", f"SSE = {number(fit.sse)}"]
     if fit.dof:
         parts.append(f"RMSE = {number(fit.rmse)}")
     if np.isfinite(fit.r2):
+        # Show two digits after the leading nines, so that 0.99987 does not read as 1.
         nines = int(-np.log10(np.clip(1 - fit.r2, 1e-7, 1)))
         # Without an intercept some programs change R²'s meaning, so say that this does not.
         name = "R²" if fit._model.constants else "R² (centred)"
@@ -32,21 +36,24 @@ def quality(fit: Estimate) -> str:
 
 
 def notes(fit: Estimate) -> list[str]:
-    said = fit._data.predictors.notes()
-    said += [f"{name} is held at its bound, so it has no standard error." for name in fit._at_bound]
+    """Sentences on what a reader of the numbers needs to know."""
+    found = fit._data.predictors.notes()
+    found += [
+        f"{name} is held at its bound, so it has no standard error." for name in fit._at_bound
+    ]
     if not fit.dof and fit.chi2 is None:
-        said.append("The curve has as many parameters as points, so there are no standard errors.")
-    if fit._data.counts and np.any(fit.bars**2 - fit.fitted > RESTING):
-        said.append(
+        found.append("The curve has as many parameters as points, so there are no standard errors.")
+    if fit._data.counts and np.any(fit.bars**2 - fit.fitted > EXCESS_VARIANCE):
+        found.append(
             "The curve comes down to zero at an empty bin, so its error there is one-sided."
         )
     if is_sparse(fit):
-        said.append(
+        found.append(
             f"Many bins expect under {SPARSE} counts, so the p-value is only a rough guide."
         )
     if has_root_n_bars(fit):
-        said.append(ROOT_N)
-    return said
+        found.append(ROOT_N)
+    return found
 
 
 def is_sparse(fit: Estimate) -> bool:
@@ -55,33 +62,49 @@ def is_sparse(fit: Estimate) -> bool:
 
 
 def has_root_n_bars(fit: Estimate) -> bool:
-    y, sigma = fit._data.y, fit._data.sigma
-    if sigma is None or not 0 <= y.min() < SMALL_COUNT or np.any(y % 1) or not np.ptp(sigma):
+    """Whether y holds small counts that were given their own square roots as sigma."""
+    y = fit._data.y
+    sigma = fit._data.sigma
+    if sigma is None or not np.ptp(sigma):  # there are no bars, or they are all equal
+        return False
+    if not 0 <= y.min() < SMALL_COUNT or np.any(y % 1):  # these are not small counts
         return False
     return bool(np.allclose(sigma[y > 0], np.sqrt(y[y > 0]), rtol=0.03))  # bars may be rounded
 
 
 def _footer(fit: Estimate, equation: Equation) -> list[str]:
-    unfaithful = "These terms cancel too much to be copied. For the curve's values, call the fit."
-    return [quality(fit), *notes(fit), *[unfaithful] * (not equation.is_faithful)]
+    """The lines below the parameters."""
+    lines = [_goodness_of_fit(fit), *notes(fit)]
+    if not equation.is_faithful:
+        lines.append(
+            "These terms cancel too much to be copied. For the curve's values, call the fit."
+        )
+    return lines
 
 
 def plain(fit: Estimate, equation: Equation) -> str:
+    """The report as text."""
     rows = [f"  {name} = {value}" for name, value in parameters(fit).items()]
     return printable("\n".join([equation, *rows, *_footer(fit, equation)]))
 
 
 def rich(fit: Estimate, equation: Equation) -> str:
-    def inert(text: str) -> str:  # MathJax leaves <code> alone, so a $ in a name stays a $
-        safe = html.escape(text)
-        return f"<code>{safe}</code>" if "$" in text or "\\" in text else safe
-
+    """The report as HTML, for a notebook."""
     latex = html.escape(equation.latex)
-    shown = rf"$\displaystyle {latex}$" if latex else f"<strong>{inert(equation)}</strong>"
-    rows = "".join(f"<tr><td>{inert(k)}</td><td>{v}</td></tr>" for k, v in parameters(fit).items())
+    heading = rf"$\displaystyle {latex}$" if latex else f"<strong>{_escape(equation)}</strong>"
+    rows = "".join(
+        f"<tr><td>{_escape(name)}</td><td>{value}</td></tr>"
+        for name, value in parameters(fit).items()
+    )
     return (
-        f'<p style="overflow-x: auto">{shown}</p>'
+        f'<p style="overflow-x: auto">{heading}</p>'
         '<table style="margin-left: 0"><thead><tr><th>parameter</th><th>value ± standard error</th>'
         f"</tr></thead><tbody>{rows}</tbody></table>"
-        f"<p>{'<br>'.join(map(inert, _footer(fit, equation)))}</p>"
+        f"<p>{'<br>'.join(map(_escape, _footer(fit, equation)))}</p>"
     )
+
+
+def _escape(text: str) -> str:
+    """Text as HTML. MathJax leaves <code> alone, so a $ in a name stays a $."""
+    safe = html.escape(text)
+    return f"<code>{safe}</code>" if "$" in text or "\\" in text else safe

@@ -1,5 +1,6 @@
 """Numbers as text, rounded for reading, for a report or an explorer's readout."""
 
+import re
 import sys
 from collections.abc import Sequence
 
@@ -8,44 +9,56 @@ import numpy as np
 from curvelab.library.arrays import ROUNDOFF
 from curvelab.library.estimate import Estimate
 
-RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")  # to superscripts
 ROUNDING = 1e-15  # an error below this share of its value is no error at all
-PLAIN = {"ŷ": "y", "−": "-", "·": "*", "π": "pi", "χ": "chi", "±": "+/-", "√": "root "}
+TO_ASCII = str.maketrans(
+    {"ŷ": "y", "−": "-", "·": "*", "π": "pi", "χ": "chi", "±": "+/-", "√": "root "}
+    | {chr(raised): chr(plain) for plain, raised in RAISED.items()}
+)
 
 
 def number(value: float, digits: int = 4) -> str:
+    """The value to this many significant digits, with a true minus sign: `−1.235e−7`."""
     if np.isnan(value):
         return "undefined"
-    text = f"{value + 0.0:.{digits}g}"
-    if "e" in text and 1 <= abs(value) < 1e7:
+    text = f"{value + 0.0:.{digits}g}"  # adding zero turns −0 into 0
+    if "e" in text and 1 <= abs(value) < 1e7:  # 12350 reads better than 1.235e4
         text = f"{float(text):.0f}"
-    mantissa, _, power = text.partition("e")
-    return (f"{mantissa}e{int(power)}" if power else text).replace("-", "−")
+    mantissa, _, exponent = text.partition("e")
+    return (f"{mantissa}e{int(exponent)}" if exponent else text).replace("-", "−")
 
 
 def with_error(value: float, error: float) -> str:
-    """`1.20 ± 0.12`: the error to two digits, and the value to the same place."""
-    if not error > ROUNDING * abs(value) or not np.isfinite(error):
+    """`1.20 ± 0.12`: the error to two digits, and the value to the same decimal place."""
+    # With no error to show, an exact value gets ten digits, and one whose error is NaN gets six.
+    if not ROUNDING * abs(value) < error < np.inf:
         return number(value, 10 if error >= 0 else 6)
-    place = int(f"{error:.1e}".split("e")[1]) - 1
-    power = int(np.floor(np.log10(max(abs(value), error))))
-    if -4 <= power <= 6 or (power > 0 and place <= 0):
-        power = 0
-    a, b = (
-        f"{round(v, -place) / 10.0**power + 0.0:.{max(power - place, 0)}f}" for v in (value, error)
-    )
-    return (f"({a} ± {b})e{power}" if power else f"{a} ± {b}").replace("-", "−")
+    # The power of ten of the error's second digit, which is the last digit shown.
+    last = int(f"{error:.1e}".split("e")[1]) - 1
+    # The two share an exponent if they are very small, or large with digits that mean nothing.
+    exponent = int(np.floor(np.log10(max(abs(value), error))))
+    if -4 <= exponent <= 6 or (exponent > 0 and last <= 0):
+        exponent = 0
+    decimals = max(exponent - last, 0)
+    text = " ± ".join(f"{round(v, -last) / 10.0**exponent:z.{decimals}f}" for v in (value, error))
+    return (f"({text})e{exponent}" if exponent else text).replace("-", "−")
 
 
 def parameters(fit: Estimate) -> dict[str, str]:
     """Each value with its error, as in `1.20 ± 0.12`. An exact fit has no errors to show."""
-    exact = fit.chi2 is None and np.abs(fit.residuals).max() <= ROUNDOFF * np.abs(fit._data.y).max()
-    errors = {name: error * (not exact) for name, error in fit.stderr.items()}
-    shown = {name: with_error(value, errors[name]) for name, value in fit.params.items()}
-    return shown | {name: f"{shown[name]} (fixed)" for name in fit._problem.fixed}
+    rounding = ROUNDOFF * np.abs(fit._data.y).max()
+    is_exact = fit.chi2 is None and np.abs(fit.residuals).max() <= rounding
+    texts = {}
+    for name, error in fit.stderr.items():
+        # 0 * error leaves NaN, which marks a parameter that has no standard error, as it is.
+        texts[name] = with_error(fit.params[name], 0 * error if is_exact else error)
+        if name in fit._problem.fixed:
+            texts[name] += " (fixed)"
+    return texts
 
 
 def parameter_line(fit: Estimate) -> str:
+    """All the parameters on one line: `a = 1.20 ± 0.12,   b = 1.60 ± 0.38`."""
     return ",   ".join(f"{name} = {value}" for name, value in parameters(fit).items())
 
 
@@ -57,6 +70,7 @@ def polynomial(coefficients: Sequence[float], digits: int = 3) -> str:
 
 
 def line(a: float, b: float) -> str:
+    """`ŷ = 1.20x + 1.60`, always to two decimals, so that it keeps its width during a drag."""
     return f"ŷ = {a:z.2f}x + {b:z.2f}".replace("+ -", "− ").replace("-", "−")
 
 
@@ -65,11 +79,6 @@ def printable(text: str) -> str:
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
     if text.encode(encoding, "replace").decode(encoding) == text:
         return text
-    lowered = {raised: digit for digit, raised in RAISED.items()}
-    spelled = [
-        "^" * (ord(before) not in lowered) + chr(lowered[ord(c)])
-        if ord(c) in lowered
-        else PLAIN.get(c, c)
-        for before, c in zip(" " + text, text)
-    ]
-    return "".join(spelled).encode(encoding, "replace").decode(encoding)
+    # Put ^ before each run of superscripts. What is still unprintable after that becomes "?".
+    text = re.sub("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+", r"^\g<0>", text).translate(TO_ASCII)
+    return text.encode(encoding, "replace").decode(encoding)
