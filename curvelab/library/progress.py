@@ -11,18 +11,19 @@ QUIET_SECONDS = 2  # a shorter wait needs no explanation
 # A browser's Python cannot be interrupted.
 TO_STOP = "Restart the kernel to stop." if sys.platform == "emscripten" else "Interrupt to stop."
 
-Listener = Callable[[str], None]
+Listener = Callable[[str], None]  # it is told what the work is doing
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
-def report(doing: str) -> None:
+def report(activity: str) -> None:
     """Long work calls this often. The listener may raise, to stop the work."""
     if listener := _listener.get():
-        listener(doing)
+        listener(activity)
 
 
 @contextmanager
 def heard_by(listener: Listener) -> Iterator[None]:
+    """Within this block, each `report` goes to the listener."""
     token = _listener.set(listener)
     try:
         yield
@@ -34,22 +35,27 @@ def bar(**settings: Any) -> Any:
     """tqdm's progress bar, without the thread that watches it. A browser's Python has none."""
     from tqdm import tqdm
 
-    return type("Bar", (tqdm,), {"monitor_interval": 0})(**settings)
+    class Bar(tqdm):
+        monitor_interval = 0
+
+    return Bar(**settings)
 
 
 @contextmanager
 def shown() -> Iterator[None]:
     """Print a line of progress if the work turns out long, unless someone is listening already."""
-    deadline, line = time.monotonic() + QUIET_SECONDS, None
+    deadline = time.monotonic() + QUIET_SECONDS
+    line = None  # made at the first report after the deadline
 
-    def show(doing: str) -> None:
+    def show(activity: str) -> None:
         nonlocal line
         if time.monotonic() > deadline:
             if line is None:
                 layout = "{desc}: step {n}. " + TO_STOP
-                line = stack.enter_context(bar(desc=doing, bar_format=layout, leave=False))
-            line.set_description_str(doing, refresh=False)
+                line = stack.enter_context(bar(desc=activity, bar_format=layout, leave=False))
+            line.set_description_str(activity, refresh=False)
             line.update()
 
+    # The stack clears the line at the end, if there is one.
     with ExitStack() as stack, heard_by(_listener.get() or show):
         yield
