@@ -3,11 +3,12 @@
 import argparse
 import os
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from difflib import get_close_matches
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from curvelab.course import lessons
 from curvelab.library.errors import InputError
@@ -25,11 +26,11 @@ usage:
 
 Flags such as --no-browser and --port 8890 go on to JupyterLab or Voilà.
 No command overwrites a file of yours."""
-NEARLY = 0.75  # difflib's likeness of a four-letter word with one letter wrong
+TYPO_SIMILARITY = 0.75  # difflib's score for a four-letter word with one letter wrong
 
 
-def main(argv: Sequence[str] | None = None) -> None:
-    args = list(sys.argv[1:] if argv is None else argv)
+def main(argv: list[str] | None = None) -> None:
+    args = sys.argv[1:] if argv is None else argv
     try:
         if "-h" in args or "--help" in args or args == ["help"]:
             print(USAGE)
@@ -38,84 +39,98 @@ def main(argv: Sequence[str] | None = None) -> None:
         elif args and args[0] in COMMANDS:
             COMMANDS[args[0]](args[1:])
         else:
-            _lab(args)
+            _open_lab(args)
     except (InputError, OSError) as error:
         sys.exit(f"curvelab: {error}")
 
 
 def split_flags(args: list[str], switches: Collection[str]) -> tuple[list[str], list[str]]:
-    """Tell plain words from flags and their values. `switches` are the flags that take no value."""
-    words, flags, wants_value = [], [], False
+    """Separate the positional arguments from the flags. `switches` are flags that take no value.
+
+    ["mine", "--port", "8890"] gives ["mine"] and ["--port", "8890"].
+    """
+    positionals = []
+    flags = []
+    expects_value = False
     for arg in args:
-        if arg.startswith("-") or wants_value:
+        if arg.startswith("-") or expects_value:
             flags.append(arg)
         else:
-            words.append(arg)
-        wants_value = arg.startswith("-") and "=" not in arg and arg.lstrip("-") not in switches
-    return words, flags
+            positionals.append(arg)
+        expects_value = arg.startswith("-") and "=" not in arg and arg.lstrip("-") not in switches
+    return positionals, flags
 
 
-def _folder(words: list[str]) -> Path:
-    """A word that is nearly a command is more likely a slip than a new folder's name."""
-    for word in words:
-        near = get_close_matches(word.lower(), COMMANDS, n=1, cutoff=NEARLY)
-        if near and Path(word).name == word and not Path(word).is_dir():
+def _one_path(positionals: list[str], kind: str) -> Path | None:
+    """The only positional argument, if there is one. `kind` is "file" or "folder"."""
+    if len(positionals) > 1:
+        raise InputError(
+            f"Give one {kind}, not {len(positionals)}. Put a name with spaces in quotes."
+        )
+    return Path(positionals[0]).expanduser().resolve() if positionals else None
+
+
+def _lessons_folder(positionals: list[str]) -> Path:
+    """The folder that was named, or the default. A mistyped command is not taken for a new one."""
+    for name in positionals:
+        similar = get_close_matches(name.lower(), COMMANDS, n=1, cutoff=TYPO_SIMILARITY)
+        if similar and Path(name).name == name and not Path(name).is_dir():
             raise InputError(
-                f"Did you mean `curvelab {near[0]}`? A command comes first. "
-                f"For a folder called {word}, write ./{word}"
+                f"Did you mean `curvelab {similar[0]}`? A command comes first. "
+                f"For a folder called {name}, write ./{name}"
             )
-    if len(words) > 1:
-        raise InputError(f"Give one folder, not {len(words)}. Put a name with spaces in quotes.")
-    return Path(words[0] if words else "curvelab-lessons").expanduser().resolve()
+    return _one_path(positionals, "folder") or Path("curvelab-lessons").resolve()
 
 
-def _check_flags(flags: list[str], known: Collection[object], program: str) -> None:
-    """Jupyter only warns of an unknown flag. One with a dot is a setting, as in --ServerApp.ip."""
+def _check_flags(flags: list[str], app: Any, program: str) -> None:
+    """Refuse a flag that the Jupyter application lacks, since it would only warn of it."""
     for flag in flags:
         name = flag.partition("=")[0]
-        if name.startswith("--") and "." not in name and name[2:] not in known:
+        # A name with a dot is a setting, as in --ServerApp.ip.
+        if name.startswith("--") and "." not in name and name[2:] not in app.flags | app.aliases:
             raise InputError(f"{program} has no flag {name}.\n\n{USAGE}")
 
 
-def _lab(args: list[str]) -> None:
+def _open_lab(args: list[str]) -> None:
+    """Copy the lessons that the folder lacks, and run JupyterLab there."""
     from jupyterlab.labapp import LabApp
 
     from curvelab.server import hide_news
 
-    words, flags = split_flags(args, LabApp.flags)
-    folder = _folder(words)
-    _check_flags(flags, [*LabApp.flags, *LabApp.aliases], "JupyterLab")
-    _tell(lessons.copy_to(folder), folder)
-    news = _news(folder)
+    positionals, flags = split_flags(args, LabApp.flags)
+    folder = _lessons_folder(positionals)
+    _check_flags(flags, LabApp, "JupyterLab")
+    _copy_lessons(folder)
     os.chdir(folder)
-    ours = {
-        "ServerApp.root_dir": folder,
-        "LabApp.default_url": f"/lab/tree/{lessons.paths()[0].name}",
+
+    # Jupyter refuses a setting that is given twice, so a default yields to the user's flag.
+    defaults = {
+        "--ServerApp.root_dir": folder,
+        "--LabApp.default_url": f"/lab/tree/{lessons.paths()[0].name}",
     }
-    defaults = [
-        f"--{k}={v}" for k, v in ours.items() if not any(f.startswith(f"--{k}") for f in flags)
-    ]
-    if hasattr(os, "geteuid") and os.geteuid() == 0 and "--allow-root" not in flags:
-        defaults.append("--allow-root")
-    server = LabApp.initialize_server([*defaults, *flags])
+    for name, value in defaults.items():
+        if not any(flag.startswith(name) for flag in flags):
+            flags.insert(0, f"{name}={value}")
+    server = LabApp.initialize_server(["--allow-root", *flags])
     hide_news(server)
-    if news:  # once the server runs, or its own messages would push this off the screen
-        server.io_loop.add_callback(print, news, flush=True)
+
+    names = "".join(f"  {lesson.name}\n" for lesson in lessons.newer_than(folder))
+    if names:
+        notice = (
+            f"\nThese lessons have a newer edition:\n{names}"
+            "To put each beside your own copy, which stays as it is, run:\n"
+            f'  curvelab update "{folder}"\n'
+        )
+        # Print it once the server runs, or the server's log would push it off the screen.
+        server.io_loop.add_callback(print, notice, flush=True)
     server.start()
 
 
-def _news(folder: Path) -> str:
-    names = "".join(f"  {lesson.name}\n" for lesson in lessons.newer_than(folder))
-    command = f'curvelab update "{folder}"'
-    advice = f"To put each beside your own copy, which stays as it is, run:\n  {command}\n"
-    return f"\nThese lessons have a newer edition:\n{names}{advice}" if names else ""
-
-
 def _update(args: list[str]) -> None:
-    words, flags = split_flags(args, ())
+    positionals, flags = split_flags(args, ())
     if flags:
         raise InputError(f"`curvelab update` takes only a folder, not {flags[0]}.")
-    folder = _folder(words)
+    folder = _lessons_folder(positionals)
     if not any((folder / lesson.name).exists() for lesson in lessons.paths()):
         raise InputError(f"There are no lessons in {folder}. Name the folder that has yours.")
     written = lessons.update(folder)
@@ -126,26 +141,23 @@ def _update(args: list[str]) -> None:
 
 def _demo(args: list[str]) -> None:
     from curvelab.tools.demo.app import DemoApp
-    from curvelab.tools.demo.own import code_of
 
-    words, flags = split_flags([arg for arg in args if arg != "--allow-root"], DemoApp.flags)
-    if len(words) > 1:
-        raise InputError(f"Give one file, not {len(words)}. Put a name with spaces in quotes.")
-    _check_flags(flags, [*DemoApp.flags, *DemoApp.aliases], "Voilà")
-    own = Path(words[0]).expanduser().resolve() if words else None
-    if own:
-        code_of(own)  # a file that cannot be read is refused before a server starts
-    DemoApp.serve(flags, own)
+    # Voilà runs as root without this flag of JupyterLab's, and does not know it.
+    positionals, flags = split_flags([arg for arg in args if arg != "--allow-root"], DemoApp.flags)
+    user_file = _one_path(positionals, "file")
+    _check_flags(flags, DemoApp, "Voilà")
+    DemoApp.serve(flags, user_file)
 
 
-def _parser(command: str) -> argparse.ArgumentParser:
+def _folder_parser(command: str) -> argparse.ArgumentParser:
+    """A parser for a command that writes to a folder, by default curvelab-COMMAND."""
     parser = argparse.ArgumentParser(f"curvelab {command}")
     parser.add_argument("folder", nargs="?", type=Path, default=Path(f"curvelab-{command}"))
     return parser
 
 
 def _site(args: list[str]) -> None:
-    folder = _parser("site").parse_args(args).folder.expanduser().resolve()
+    folder = _folder_parser("site").parse_args(args).folder.expanduser().resolve()
     if not all(map(find_spec, ["jupyterlite_pyodide_kernel", "pip"])):
         raise InputError(
             "The site's tools are not installed. In curvelab's repository, run: "
@@ -160,27 +172,25 @@ def _site(args: list[str]) -> None:
 
 
 def _solved(args: list[str]) -> None:
-    folder = _parser("solved").parse_args(args).folder
-    _tell(lessons.copy_to(folder, solved=True), folder)
+    _copy_lessons(_folder_parser("solved").parse_args(args).folder, solved=True)
 
 
 def _worksheet(args: list[str]) -> None:
     from curvelab.course.worksheet import write_worksheet
 
-    parser = _parser("worksheet")
+    parser = _folder_parser("worksheet")
     for name, default in {"students": 30, "problems": 3, "seed": 1}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     for path in write_worksheet(**vars(parser.parse_args(args))):
         print(f"Wrote {path}")
 
 
-def _tell(copied: list[Path], folder: Path) -> None:
-    kept = len(lessons.paths()) - len(copied)
-    print(
-        f"Copied {len(copied)} lessons to {folder}"
-        + (f"; left {kept} there as they were." if kept else "."),
-        flush=True,
-    )
+def _copy_lessons(folder: Path, solved: bool = False) -> None:
+    """Copy the lessons that the folder lacks, and say how many."""
+    copied = len(lessons.copy_to(folder, solved))
+    kept = len(lessons.paths()) - copied
+    ending = f"; left {kept} there as they were." if kept else "."
+    print(f"Copied {copied} lessons to {folder}{ending}", flush=True)
 
 
 COMMANDS = {

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
-from importlib import import_module
-from operator import attrgetter
+from inspect import getmodule
 from typing import Any
 
 import ipywidgets as widgets
@@ -12,75 +11,86 @@ from curvelab.course import explorers
 from curvelab.course.live.explorer import Explorer, Scene, close_all
 from curvelab.library.errors import InputError
 
-_MAKERS = [getattr(explorers, name) for name in dir(explorers)]
-_MAKERS.sort(key=attrgetter("__module__"))
-TITLES = {str(import_module(make.__module__).__doc__): make for make in _MAKERS}
+# The function that makes each explorer, by its title, which is the docstring of its file.
+# The files' names put them in the order of the lessons.
+_FACTORIES = [getattr(explorers, name) for name in dir(explorers)]
+_FACTORIES.sort(key=lambda factory: factory.__module__)
+TITLES = {str(getmodule(factory).__doc__): factory for factory in _FACTORIES}
 
 
 class Demo(widgets.VBox):
-    """The course's explorers, or a teacher's `own`, by title."""
+    """A menu of the course's explorers, or of a teacher's `custom` ones, given by title."""
 
-    def __init__(self, own: Mapping[str, Explorer] | None = None) -> None:
-        self.menu = widgets.Dropdown(options=list(own or TITLES), tooltip="Explorer")
-        self.menu.layout.display = None if len(self.menu.options) > 1 else "none"
-        self.buttons, self.stage = widgets.HBox(), widgets.Box()
-        self.words = widgets.Label().add_class("curvelab-question")
+    def __init__(self, custom: Mapping[str, Explorer] | None = None) -> None:
+        self.menu = widgets.Dropdown(options=list(custom or TITLES), tooltip="Explorer")
+        if len(self.menu.options) == 1:
+            self.menu.layout.display = "none"
+        self.buttons = widgets.HBox()  # one for each scene
         self.reveal = widgets.Button(description="Reveal", button_style="primary")
+        self.words = widgets.Label().add_class("curvelab-question")  # the question, or its answer
+        self.stage = widgets.Box()
         bar = widgets.HBox([self.menu, self.buttons, self.reveal]).add_class("curvelab-bar")
         super().__init__([bar, self.words, self.stage])
         self.add_class("curvelab-demo")
-        self.explorer: Explorer | None = None
-        self.waiting = dict(own or {})  # those that may hold the teacher's own work
-        for explorer in self.waiting.values():
-            explorer.observe(self._announce, "scene")
-        self.menu.observe(self._open, "value")
-        self.reveal.on_click(self._reveal)
-        self._open()
 
-    def _open(self, _: Any = None) -> None:
-        old, old_buttons, title = self.explorer, self.buttons.children, self.menu.value
-        self.reveal.disabled, self.explorer = True, None
+        self.explorer: Explorer | None = None
+        # These stay open while another is shown, since they may hold the teacher's work.
+        self.persistent = dict(custom or {})
+        self.menu.observe(self._open_selected, "value")
+        self.reveal.on_click(self._show_answer)
+        self._open_selected()
+
+    def _open_selected(self, _: Any = None) -> None:
+        """Replace the explorer on the stage by the one that the menu names."""
+        old = self.explorer
+        old_buttons = self.buttons.children
+        self.explorer = None
+        self.reveal.disabled = True
+
+        title = self.menu.value
         try:
-            self.explorer = self.waiting.get(title) or self._make(title)
-            self._announce()
+            self.explorer = self.persistent.get(title) or TITLES[title]()
         except InputError as error:  # lesson 11's data are not on this computer
             self.words.value = str(error)
-        scenes = self.explorer.scenes if self.explorer else ()
-        self.buttons.children = [self._button(scene) for scene in scenes]
-        self.stage.children = [self.explorer] if self.explorer else []
+            self.buttons.children = self.stage.children = []
+        else:
+            if self.explorer.memory:
+                self.persistent[title] = self.explorer
+            # An explorer ends its scene when the scene's words no longer fit what it shows.
+            self.explorer.observe(self._show_question, "scene")
+            self._show_question()
+            self.buttons.children = [self._scene_button(scene) for scene in self.explorer.scenes]
+            self.stage.children = [self.explorer]
+
+        # Close the old widgets only now, so that the page is never left empty.
         for button in old_buttons:
             close_all(button)
-        if old and old in self.waiting.values():
+        if old and old in self.persistent.values():
             old.scene = None
         elif old:
             old.close()
 
-    def _make(self, title: str) -> Explorer:
-        explorer = TITLES[title]()
-        explorer.observe(self._announce, "scene")
-        if explorer.memory:
-            self.waiting[title] = explorer
-        return explorer
-
-    def _button(self, scene: Scene) -> Any:
+    def _scene_button(self, scene: Scene) -> Any:
         button = widgets.Button(description=scene.name)
-        button.on_click(partial(self._set_up, scene))
+        button.on_click(partial(self._set_up_scene, scene))
         return button
 
-    def _announce(self, _: Any = None) -> None:
-        """An explorer ends its scene when the scene's words no longer fit what it shows."""
-        if self.explorer:
-            scene = self.explorer.scene
-            free = "Play freely, or choose a scene above." if self.explorer.scenes else ""
-            self.words.value = scene.question if scene else free
-            self.reveal.disabled = scene is None
-
-    def _set_up(self, scene: Scene, _: Any) -> None:
+    def _set_up_scene(self, scene: Scene, _: Any) -> None:
         if self.explorer:
             self.explorer.set_up(scene)
-            self._announce()
+            self._show_question()  # no change is observed if the same scene is chosen again
 
-    def _reveal(self, _: Any) -> None:
-        if self.explorer and (scene := self.explorer.scene):
+    def _show_question(self, _: Any = None) -> None:
+        """Show the scene's question, or an invitation if no scene is set up."""
+        if self.explorer:
+            scene = self.explorer.scene
+            invitation = "Play freely, or choose a scene above." if self.explorer.scenes else ""
+            self.words.value = scene.question if scene else invitation
+            self.reveal.disabled = scene is None
+
+    def _show_answer(self, _: Any) -> None:
+        if self.explorer and self.explorer.scene:
+            scene = self.explorer.scene
             self.explorer.set(scene.reveal)
-            self.words.value, self.reveal.disabled = scene.answer, True
+            self.words.value = scene.answer
+            self.reveal.disabled = True

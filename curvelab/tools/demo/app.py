@@ -1,4 +1,4 @@
-"""The demo's server: Voilà, guarded as JupyterLab is."""
+"""The demo's server: Voilà, with JupyterLab's token and its check of the Host header."""
 
 import html
 import tempfile
@@ -12,6 +12,8 @@ import nbformat
 from jupyter_server.serverapp import ServerApp
 from traitlets.config import Config
 from voila.app import Voila
+
+from curvelab.tools.demo.user_file import read_cells
 
 PAGE = Path(__file__).parents[2] / "demo" / "demo.ipynb"  # where links to Binder expect it
 DEFAULTS = {
@@ -28,14 +30,19 @@ DEFAULTS = {
 
 class DemoApp(Voila):
     @classmethod
-    def serve(cls, flags: list[str], own: Path | None = None) -> None:
-        """The page stands in a folder of its own, since Voilà serves pictures from beside it."""
+    def serve(cls, flags: list[str], user_file: Path | None) -> None:
+        """Run the server, with the course's explorers or those of a notebook or script."""
         page = nbformat.read(PAGE, as_version=4)
-        if own:
-            page.metadata.title = own.stem
-            page.cells[0].source = f"from curvelab.tools.demo.own import show\n\nshow({str(own)!r})"
+        if user_file:
+            read_cells(user_file)  # a file that cannot be read is refused before a server starts
+            page.metadata.title = user_file.stem
+            page.cells[
+                0
+            ].source = f"from curvelab.tools.demo.user_file import show\n\nshow({str(user_file)!r})"
+        # Voilà serves any picture from beside the page, so the page gets an empty folder.
         with tempfile.TemporaryDirectory() as folder:
-            nbformat.write(page, path := Path(folder, PAGE.name))
+            path = Path(folder, PAGE.name)
+            nbformat.write(page, path)
             cls.launch_instance([str(path), *flags], config=Config(DEFAULTS))
 
     def init_settings(self) -> dict[str, Any]:
@@ -47,7 +54,11 @@ class DemoApp(Voila):
         }
 
     def launch_browser(self) -> None:
-        """Voilà's own leaves the token out. A private file keeps it off the list of processes."""
+        """Open the demo with its token, which Voilà's method leaves out.
+
+        The browser is given a private file that redirects, so that the token is not shown in the
+        list of processes.
+        """
         try:
             browser = webbrowser.get(self.browser or None)
         except webbrowser.Error:

@@ -1,4 +1,4 @@
-"""`curvelab site`: make the whole site out of sight, then put it in its folder."""
+"""`curvelab site`: build the site in a temporary folder, then move it to its own."""
 
 import gzip
 import shutil
@@ -11,46 +11,50 @@ from curvelab.tools.site import front, lab, output_folder, packs, wheels
 
 
 def build(folder: Path) -> Iterator[str]:
-    """Yields a line on each step as it begins."""
+    """Write the site to `folder`. Yields a line on each step as it begins."""
     output_folder.check(folder)
     with tempfile.TemporaryDirectory() as scratch:
-        site, downloads, archives, lite = (Path(scratch, name) for name in ("site", *"abc"))
-        for each in (site, downloads, archives, lite):
-            each.mkdir()
+        site = Path(scratch, "site")
+        downloads = Path(scratch, "downloads")
+        archives = Path(scratch, "archives")
 
         yield f"Getting Pyodide {wheels.VERSION}"
         lock = wheels.read_lock()
-        files = dict.fromkeys(wheels.RUNTIME) | lock["wheels"]
-        paths = {}
-        for number, (name, sha256) in enumerate(files.items(), start=1):
-            yield f"  {number} of {len(files)}: {name}"
-            paths[name] = wheels.pyodide_file(name, sha256)
+        checksums = dict.fromkeys(wheels.RUNTIME) | lock["wheels"]  # the runtime's files have none
+        packages = []
+        for number, (name, sha256) in enumerate(checksums.items(), start=1):
+            yield f"  {number} of {len(checksums)}: {name}"
+            path = wheels.pyodide_file(name, sha256)
+            if path.suffix in (".whl", ".zip"):
+                packages.append(path)
+
+        yield "Getting the other packages, with pip"
+        packages += wheels.from_pip(lock, downloads)
 
         yield "Building JupyterLite"
-        lab.write(lite, site)  # first, since it empties the folder
+        lab.write(Path(scratch, "lite"), site)  # before any other file, since it empties the folder
+        packages += [*lab.kernel_wheels(), wheels.curvelab_wheel(downloads)]
 
         yield "Getting lesson 11's data"
         _write_data(site / "data")
 
-        yield "Getting the other packages, with pip"
-        wanted = [path for path in paths.values() if path.suffix in (".whl", ".zip")]
-        wanted += [*wheels.from_pip(lock, downloads), *lab.kernel_wheels(), wheels.own(downloads)]
-        slim = [packs.slimmed(path, archives) for path in wanted]
-
+        archives.mkdir()
+        stripped = [packs.strip_unused(path, archives) for path in packages]
         if node := shutil.which("node"):
-            yield "Compiling them, which takes about half a minute"
+            yield "Compiling the packages, which takes about half a minute"
             packs.compile_all(node, archives)
         else:
-            yield "Not compiling them, for want of Node.js. Lessons will start half as fast"
+            yield "Not compiling the packages, for want of Node.js. Lessons will start half as fast"
         yield "Packing them"
-        packs.write(slim, lock, site / "python")
+        packs.write(stripped, lock, site / "python")
 
         yield "Drawing the front page"
         front.write(site)
-        output_folder.place(site, folder)
+        output_folder.install(site, folder)
 
 
 def _write_data(folder: Path) -> None:
+    """Write the data sets that the package downloads, with their credits."""
     folder.mkdir()
     credits = []
     for entry in datasets.DATA_SETS.values():

@@ -11,9 +11,11 @@ from typing import Any
 from curvelab.course import explorers, lessons
 
 HERE = Path(__file__).with_name("front")
+# A table of the map, headed "| | TRACK | The question |". It captures the track and the rows.
 TRACK = re.compile(r"^\| \| (.+?) \| The question \|\n.*\n((?:\|.*\n?)+)", re.MULTILINE)
+# One of those rows: "| 05 | [TITLE](FILE) | QUESTION |".
 ROW = re.compile(r"\| (\d\d) \| \[(.+?)\]\((.+?)\) \| (.+?) \|")
-# For each lesson: an explorer, which of its axes to show, and its settings.
+# For each lesson: an explorer, axes_index of its axes to show, and its settings.
 PICTURES: dict[str, tuple[str, int, dict[str, Any]]] = {
     "00": ("first_fit", 0, {}),
     "01": ("best_line", 0, {}),
@@ -35,39 +37,43 @@ PICTURES: dict[str, tuple[str, int, dict[str, Any]]] = {
 
 
 def write(site: Path) -> None:
+    """Write index.html, with its pictures and its icon."""
     (site / "pictures").mkdir()
     for number, picture in PICTURES.items():
-        (site / "pictures" / f"{number}.svg").write_bytes(_picture(*picture))
+        (site / "pictures" / f"{number}.svg").write_bytes(_draw_picture(*picture))
     first = lessons.paths()[0]
     prose = "\n".join("".join(cell["source"]) for cell in json.loads(first.read_bytes())["cells"])
-    tracks = "\n".join(_track(name, ROW.findall(rows)) for name, rows in TRACK.findall(prose))
+    tracks = "\n".join(_track_html(name, ROW.findall(rows)) for name, rows in TRACK.findall(prose))
     page = Template((HERE / "index.html").read_text("utf-8"))
     (site / "index.html").write_text(page.substitute(first=first.name, tracks=tracks), "utf-8")
     shutil.copy(HERE / "icon.svg", site)
 
 
-def _track(name: str, rows: list[tuple[str, ...]]) -> str:
+def _track_html(name: str, rows: list[tuple[str, ...]]) -> str:
+    """A section of the page, with a card for each lesson."""
     cards = "\n".join(
         f'<a class="card" href="lab/index.html?path={file}">'
         f'<img src="pictures/{number}.svg" alt="" width="300" height="190">'
-        f"<h3><span>{number}</span> {escape(title)}</h3><p>{_emphasised(question)}</p></a>"
+        f"<h3><span>{number}</span> {escape(title)}</h3><p>{_italics_html(question)}</p></a>"
         for number, title, file, question in rows
     )
     return f'<section><h2>{escape(name)}</h2><div class="cards">\n{cards}\n</div></section>'
 
 
-def _emphasised(markdown: str) -> str:
+def _italics_html(markdown: str) -> str:
+    """Escape the text, and turn each *phrase* into <i>phrase</i>."""
     return re.sub(r"\*(.+?)\*", r"<i>\1</i>", escape(markdown))
 
 
-def _picture(name: str, which: int, settings: dict[str, Any]) -> bytes:
-    """One pair of axes, with no scale and no words."""
+def _draw_picture(name: str, axes_index: int, settings: dict[str, Any]) -> bytes:
+    """An SVG of one of the explorer's axes, with no scale and no words."""
     explorer = getattr(explorers, name)()
     explorer.set(settings)
     explorer.wait()
     figure = explorer.figure
     figure.set(layout_engine="none", size_inches=(3.6, 2.28))
-    ax = figure.axes[which]
+    ax = figure.axes[axes_index]
+    # Hide all else, and let these axes fill the picture.
     for part in (*figure.axes, *figure.legends, *ax.texts, ax.get_legend()):
         if part and part is not ax:
             part.set_visible(False)

@@ -1,7 +1,6 @@
 """JupyterLite, with the lessons in it and set up to use the site's Python."""
 
 import json
-import re
 import shutil
 import sys
 from hashlib import sha256
@@ -20,13 +19,33 @@ HERE = Path(__file__).parent
 KERNEL = "@jupyterlite/pyodide-kernel-extension"
 # In the address of each script that starts Python, so that a cache cannot mix two deployments'.
 _SCRIPTS = b"".join(path.read_bytes() for path in sorted((HERE / "python").iterdir()))
-EDITION = sha256(_SCRIPTS + version("jupyterlite-pyodide-kernel").encode()).hexdigest()[:12]
-HEAD = """<head>
+CACHE_KEY = sha256(_SCRIPTS + version("jupyterlite-pyodide-kernel").encode()).hexdigest()[:12]
+# Each piece of JupyterLite's lab/index.html that we change, and what it becomes.
+PAGE_EDITS = {
+    "<head>": """<head>
     <link rel="icon" href="../icon.svg">
     <link rel="stylesheet" href="../extensions/curvelab-site/static/style.css">
-    <link rel="stylesheet" href="../extensions/curvelab-site/static/demo.css">"""
+    <link rel="stylesheet" href="../extensions/curvelab-site/static/demo.css">""",
+    "<title>JupyterLite<": "<title>curvelab<",
+    '<meta charset="utf-8">': f"""<meta charset="utf-8">
+    <script src="../python/page.js?{CACHE_KEY}"></script>""",
+    '<link rel="manifest" href="../manifest.webmanifest">': "",  # it offers to install JupyterLite
+    "Loading JupyterLite...": "Opening the course…",
+}
+KERNEL_FILES = f"extensions/{KERNEL}/static"
+WORKER = f"{KERNEL_FILES}/comlink.worker.*.js"
+# The names that our scripts and settings replace, wrap or call, by the files that must have them.
+REQUIRED_NAMES = {
+    "build/*.js": """service-worker.js enableCache getRegistrations pushState IServiceWorkerManager
+        @jupyterlab/notebook-extension:cell-executor workspacesStorageDrivers""",
+    "service-worker.js": "enableCache",
+    WORKER: "loadPyodide loadPyodideOptions",
+    f"{KERNEL_FILES}/*.js": "comlink.worker pyodideUrl disablePyPIFallback .enabled",
+    f"{KERNEL_FILES}/pypi/all.json": "ipykernel- piplite- pyodide_kernel-",
+    "extensions/@jupyter-widgets/jupyterlab-manager/static/*.js": "registerWidgetManager",
+}
 # The kernel would install whichever of these it is not told that it has.
-PRESENT = "comm ipykernel ipython jedi micropip piplite pyodide-kernel"
+PREINSTALLED = "comm ipykernel ipython jedi micropip piplite pyodide-kernel"
 SETTINGS = {
     "appName": "curvelab",
     "exposeAppInBrowser": True,
@@ -40,9 +59,9 @@ SETTINGS = {
     "workspacesStorageDrivers": ["memoryStorageDriver"],
     "litePluginSettings": {
         f"{KERNEL}:kernel": {
-            "pyodideUrl": f"./python/start.js?{EDITION}",
+            "pyodideUrl": f"./python/start.js?{CACHE_KEY}",
             "disablePyPIFallback": True,
-            "loadPyodideOptions": {"packages": PRESENT.split()},
+            "loadPyodideOptions": {"packages": PREINSTALLED.split()},
         }
     },
     "settingsOverrides": {
@@ -68,7 +87,8 @@ METADATA = {
 }
 
 
-def installed(extension: str) -> Path:
+def extension_folder(extension: str) -> Path:
+    """The folder of a JupyterLab extension in this environment."""
     for folder in jupyter_path("labextensions", extension):
         if Path(folder).is_dir():
             return Path(folder)
@@ -76,47 +96,72 @@ def installed(extension: str) -> Path:
 
 
 def kernel_wheels() -> list[Path]:
-    folder = installed(KERNEL) / "static" / "pypi"
+    """The Python half of JupyterLite's kernel."""
+    folder = extension_folder(KERNEL) / "static" / "pypi"
     return [
         next(folder.glob(f"{name}-*.whl")) for name in ("ipykernel", "piplite", "pyodide_kernel")
     ]
 
 
 def write(work: Path, site: Path) -> None:
-    """`work` is an empty folder for the builder's own files."""
-    (work / "files").mkdir()
+    """Build JupyterLite into `site`. `work` is a new folder for the builder's inputs."""
+    (work / "files").mkdir(parents=True)
     for lesson in lessons.paths():
-        _write_json(work / "files" / lesson.name, _for_site(lesson))
+        _write_json(work / "files" / lesson.name, _site_notebook(lesson))
     ours = shutil.copytree(HERE / "extension", work / "curvelab-site")
     shutil.copy(HERE.parent / "labextension" / "static" / "remoteEntry.js", ours / "static")
     shutil.copy(HERE.parent / "demo" / "template" / "demo.css", ours / "static")
-    theirs = map(installed, [KERNEL, "@jupyter-widgets/jupyterlab-manager", "anywidget"])
-    builder = {
+    third_party = map(
+        extension_folder, [KERNEL, "@jupyter-widgets/jupyterlab-manager", "anywidget"]
+    )
+    build_config = {
         "apps": ["lab"],
-        "federated_extensions": [*map(str, [*theirs, HERE.parent / "labextension", ours])],
+        "federated_extensions": [*map(str, [*third_party, HERE.parent / "labextension", ours])],
         "ignore_sys_prefix": True,
         "no_sourcemaps": True,
         "no_unused_shared_packages": True,
         "output_dir": str(site),
     }
-    _write_json(work / "jupyter_lite_config.json", {"LiteBuildConfig": builder})
+    _write_json(work / "jupyter_lite_config.json", {"LiteBuildConfig": build_config})
     _write_json(work / "jupyter-lite.json", {"jupyter-config-data": SETTINGS})
-    wheels.run("JupyterLite", [sys.executable, "-m", "jupyterlite_core", "build"], cwd=work)
+    wheels.run_tool("JupyterLite", [sys.executable, "-m", "jupyterlite_core", "build"], cwd=work)
 
-    page = site / "lab" / "index.html"
-    first = '<meta charset="utf-8">'
-    text = page.read_text("utf-8").replace("<head>", HEAD).replace("JupyterLite<", "curvelab<")
-    text = text.replace(first, f'{first}\n    <script src="../python/page.js?{EDITION}"></script>')
-    text = re.sub(r'<link rel="manifest".*', "", text)  # it offers to install JupyterLite
-    page.write_text(text.replace("Loading JupyterLite...", "Opening the course…"), "utf-8")
-    worker = next((site / "extensions" / KERNEL).rglob("comlink.worker.*.js")).relative_to(site)
-    script = f'import "./start.js?{EDITION}";\nimport "../{worker.as_posix()}";\n'
+    check_required_names(site)
+    edit_page(site / "lab" / "index.html")
+    # The worker that page.js starts early: our loader of Python, then the kernel's own script.
+    worker = next(site.glob(WORKER)).relative_to(site)
+    script = f'import "./start.js?{CACHE_KEY}";\nimport "../{worker.as_posix()}";\n'
     (site / "python").mkdir()
     (site / "python" / "worker.js").write_text(script, "utf-8")
 
 
-def _for_site(lesson: Path) -> Any:
-    """As a Jupyter server would hand it over, with each text in one piece."""
+def check_required_names(site: Path) -> None:
+    """Fail the build, and not a learner's page, if JupyterLite has dropped a name that we use."""
+    for pattern, names in REQUIRED_NAMES.items():
+        text = "".join(path.read_text("utf-8") for path in site.glob(pattern))
+        for name in names.split():
+            _require(name, text, pattern)
+
+
+def edit_page(page: Path) -> None:
+    """Make each of PAGE_EDITS, or fail if one finds nothing to edit."""
+    text = page.read_text("utf-8")
+    for old, new in PAGE_EDITS.items():
+        _require(old, text, "lab/index.html")
+        text = text.replace(old, new)
+    page.write_text(text, "utf-8")
+
+
+def _require(part: str, text: str, files: str) -> None:
+    if part not in text:
+        raise InputError(
+            f"Could not find {part} in JupyterLite's {files}, and the site relies on it. Install "
+            'the tested versions: python -m pip install -c constraints.txt ".[site]"'
+        )
+
+
+def _site_notebook(lesson: Path) -> Any:
+    """The lesson as a Jupyter server would hand it over, with each text in one piece."""
     notebook = nbformat.reads(lessons.stamped(lesson).decode(), as_version=4)
     notebook["metadata"].update(METADATA)
     for cell in notebook["cells"]:

@@ -14,11 +14,14 @@ import pooch
 from curvelab.course.datasets import TIMEOUT, DownloadError
 from curvelab.library.errors import InputError
 
+# JupyterLite's kernel 0.8.8 expects Pyodide 314.0.8. This release has the same ABI, and is the one
+# that the site's tests have been run with.
 VERSION = "314.0.3"
 ADDRESS = f"https://cdn.jsdelivr.net/pyodide/v{VERSION}/full/"
 LOCK = "pyodide-lock.json"
-PROGRAM = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm"]
-RUNTIME = [*PROGRAM, "python_stdlib.zip"]
+# The interpreter itself, and with it the standard library.
+INTERPRETER = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm"]
+RUNTIME = [*INTERPRETER, "python_stdlib.zip"]
 FROM_PYODIDE = "ipython matplotlib micropip pandas scikit-learn scipy sympy tqdm typing-extensions"
 # Pyodide has none of these, or only an older one.
 FROM_PIP = """anywidget chardet comm ipywidgets lazy-loader psygnal python-calamine tzdata
@@ -27,7 +30,7 @@ PACKAGE = Path(__file__).parents[2]
 
 
 def pyodide_file(name: str, sha256: str | None = None) -> Path:
-    """From the folder in CURVELAB_PYODIDE, or else from Pyodide's address by way of a cache."""
+    """One of Pyodide's files: from the folder in CURVELAB_PYODIDE, or downloaded to a cache."""
     if folder := os.environ.get("CURVELAB_PYODIDE"):
         path = Path(folder).expanduser().resolve() / name
         if not path.is_file():
@@ -51,35 +54,38 @@ def pyodide_file(name: str, sha256: str | None = None) -> Path:
 
 
 def read_lock() -> dict[str, Any]:
-    """Its `info` on the platform, and the `wheels` that the course needs."""
+    """The lock file's `info` on the platform, and the `wheels` that the course needs."""
     path = pyodide_file(LOCK)
     try:
         lock = json.loads(path.read_bytes())
-        return {"info": lock["info"], "wheels": locked(lock, FROM_PYODIDE.split())}
+        return {"info": lock["info"], "wheels": _wheel_checksums(lock, FROM_PYODIDE.split())}
     except (ValueError, LookupError, TypeError):
         raise InputError(f"{path} is not Pyodide's lock file.") from None
 
 
-def locked(lock: dict[str, Any], names: list[str]) -> dict[str, str]:
+def _wheel_checksums(lock: dict[str, Any], names: list[str]) -> dict[str, str]:
     """The checksum of each wheel that these packages need, by its file's name."""
     found: dict[str, str] = {}
     for name in names:
         entry = lock["packages"][name.lower().replace("_", "-")]
-        found |= {entry["file_name"]: entry["sha256"]} | locked(lock, entry["depends"])
+        found |= {entry["file_name"]: entry["sha256"]} | _wheel_checksums(lock, entry["depends"])
     return found
 
 
 def from_pip(lock: dict[str, Any], folder: Path) -> list[Path]:
-    """No newer than those installed here, whose JavaScript halves go into the site."""
+    """Download the FROM_PIP wheels into the folder, which pip creates.
+
+    None is newer than the one installed here, whose JavaScript half goes into the site.
+    """
     info = lock["info"]
     command = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", f"--dest={folder}"]
     command += ["--only-binary=:all:", f"--python-version={info['python']}"]
     command += [f"--platform=pyemscripten_{info['abi_version']}_wasm32"]
-    run("pip", [*command, *(f"{name}<={metadata.version(name)}" for name in FROM_PIP.split())])
+    run_tool("pip", [*command, *(f"{name}<={metadata.version(name)}" for name in FROM_PIP.split())])
     return sorted(folder.glob("*.whl"))
 
 
-def own(folder: Path) -> Path:
+def curvelab_wheel(folder: Path) -> Path:
     """This copy of curvelab, laid out as a wheel."""
     path = folder / "curvelab-site.whl"
     with zipfile.ZipFile(path, "w", strict_timestamps=False) as wheel:
@@ -89,11 +95,11 @@ def own(folder: Path) -> Path:
     return path
 
 
-def run(tool: str, command: list[Any], **settings: Any) -> None:
-    """Run a build tool quietly. If it fails, its last words are the error."""
-    done = subprocess.run(
+def run_tool(tool: str, command: list[Any], **settings: Any) -> None:
+    """Run a build tool quietly. If it fails, the end of its output is the error."""
+    result = subprocess.run(
         command, capture_output=True, encoding="utf-8", errors="replace", **settings
     )
-    if done.returncode:
-        words = [line[:200] for line in (done.stderr or done.stdout).strip().splitlines()[-8:]]
-        raise InputError("\n  ".join([f"{tool} failed, and said:", *words]))
+    if result.returncode:
+        lines = [line[:200] for line in (result.stderr or result.stdout).strip().splitlines()[-8:]]
+        raise InputError("\n  ".join([f"{tool} failed, and said:", *lines]))

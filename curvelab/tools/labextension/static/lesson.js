@@ -12,7 +12,7 @@ export class Lesson {
     this.outputs = new Set();
     this.ended = new Set(); // ids that the page still knows, from a kernel that has shut down
     this.shownByCell = {};
-    this.asked = false;
+    this.requested = false;
     this.firstFactory = panel.content.rendermime.getFactory(WIDGET);
     for (const signal of ["kernelChanged", "statusChanged", "connectionStatusChanged"]) {
       this.session[signal].connect(() => this.refresh());
@@ -33,11 +33,11 @@ export class Lesson {
   watch(output) {
     this.outputs.add(output);
     output.disposed.connect(() => this.outputs.delete(output));
-    this.askOnce();
+    this.requestShownOnce();
   }
 
   refresh() {
-    this.askOnce();
+    this.requestShownOnce();
     this.outputs.forEach((output) => output.refresh());
   }
 
@@ -51,11 +51,11 @@ export class Lesson {
   }
 
   // After a reload, the file may be older than what its cells have shown since.
-  async askOnce() {
-    if (this.asked || !this.outputs.size || this.kernel?.connectionStatus !== "connected") return;
-    this.asked = true;
-    const unseen = { silent: true, store_history: false, stop_on_error: false };
-    const request = { code: "", user_expressions: { SHOWN }, ...unseen };
+  async requestShownOnce() {
+    if (this.requested || !this.outputs.size || this.kernel?.connectionStatus !== "connected") return;
+    this.requested = true;
+    const silently = { silent: true, store_history: false, stop_on_error: false };
+    const request = { code: "", user_expressions: { SHOWN }, ...silently };
     const reply = await this.kernel.requestExecute(request).done.catch(() => null);
     this.shownByCell = reply?.content.user_expressions?.SHOWN?.data?.["application/json"] ?? {};
     this.refresh();
@@ -65,6 +65,7 @@ export class Lesson {
     return this.panel.content.widgets.find((cell) => cell.outputArea?.contains(output));
   }
 
+  // The id of the widget that this output's cell has shown since the file was saved, if any.
   unsavedId(output) {
     if (!Object.keys(this.shownByCell).length) return undefined;
     const cell = this.cellOf(output);
@@ -72,13 +73,14 @@ export class Lesson {
     return this.shownByCell[cell?.model.id]?.[ours.indexOf(output)];
   }
 
+  // Start a kernel if there is none, and make sure that it can show widgets.
   async readyKernel() {
     const { context, content } = this.panel;
     const name = context.model.defaultKernelName || undefined;
     // JupyterLab may not have read the name yet, and would then ask the learner to choose.
     this.session.kernelPreference = { ...this.session.kernelPreference, name };
     await this.session.initialize();
-    await this.session.sessionManager.refreshRunning(); // the page is slow to hear of a culling
+    await this.session.sessionManager.refreshRunning(); // the page is slow to learn of a culling
     if (!this.kernel) await this.session.changeKernel({ name });
     await this.kernel.info;
     // ipywidgets gives up on a notebook that was opened with no kernel.
@@ -88,6 +90,7 @@ export class Lesson {
     }
   }
 
+  // Run the cells from the top down to this output's.
   async wake(output) {
     const { NotebookActions } = await this.load("@jupyterlab/notebook");
     const notebook = this.panel.content;

@@ -1,7 +1,7 @@
 // Takes over curvelab's outputs in each notebook, and no others. It changes what is shown, never
 // what the notebook holds.
 import { Lesson } from "./lesson.js";
-import { MARK, isOurs, outputClass } from "./output.js";
+import { MARK, isCurvelabOutput, outputClass } from "./output.js";
 
 function addStyles() {
   const link = document.createElement("link");
@@ -12,11 +12,11 @@ function addStyles() {
 
 // JupyterLab redraws its toolbar each time the kernel turns busy or idle, which takes longer than a
 // frame. So while the learner works an explorer, widgets' messages do not count as being busy.
-function spareTheToolbar(PageConfig) {
+function untrackWidgetMessages(PageConfig) {
   const OPTION = "untracked_message_types";
-  const usual = PageConfig.getOption(OPTION);
-  const quiet = JSON.stringify([...JSON.parse(usual || "[]"), "comm_msg"]);
-  const choose = ({ target }) => PageConfig.setOption(OPTION, target.closest?.(".curvelab-explorer") ? quiet : usual);
+  const original = PageConfig.getOption(OPTION);
+  const withWidgets = JSON.stringify([...JSON.parse(original || "[]"), "comm_msg"]);
+  const choose = ({ target }) => PageConfig.setOption(OPTION, target.closest?.(".curvelab-explorer") ? withWidgets : original);
   for (const kind of ["mousedown", "touchstart", "keydown"]) addEventListener(kind, choose, true);
 }
 
@@ -25,13 +25,13 @@ export async function makePlugins(load) {
   const { INotebookTracker } = await load("@jupyterlab/notebook");
   const Output = outputClass(await load("@lumino/widgets"));
 
-  function adopt(panel) {
+  function attach(panel) {
     const lesson = new Lesson(panel, load);
     const registry = panel.content.rendermime; // this notebook's own copy
-    const usual = registry.preferredMimeType.bind(registry);
+    const original = registry.preferredMimeType.bind(registry);
     registry.addFactory({ safe: true, mimeTypes: [MARK], createRenderer: () => new Output(lesson) });
     // A rank would not do: outputs saved by curvelab's first release have no type of their own.
-    registry.preferredMimeType = (data, safe) => (isOurs(data) ? MARK : usual(data, safe));
+    registry.preferredMimeType = (data, safe) => (isCurvelabOutput(data) ? MARK : original(data, safe));
   }
 
   const plugin = {
@@ -42,9 +42,9 @@ export async function makePlugins(load) {
     activate(_, notebooks) {
       if (!notebooks) return;
       addStyles();
-      spareTheToolbar(PageConfig);
-      notebooks.forEach(adopt);
-      notebooks.widgetAdded.connect((_, panel) => adopt(panel));
+      untrackWidgetMessages(PageConfig);
+      notebooks.forEach(attach);
+      notebooks.widgetAdded.connect((_, panel) => attach(panel));
     },
   };
   return [plugin];

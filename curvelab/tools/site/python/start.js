@@ -2,7 +2,8 @@
 // Python that has the course in it. The work begins on import, before the kernel asks.
 
 const HERE = new URL(".", import.meta.url);
-const say = (waitingFor, more) => postMessage({ curvelab: { waitingFor, ...more } });
+// Tells page.js what to show in its status line. An empty text hides the line.
+const postStatus = (waitingFor, more) => postMessage({ curvelab: { waitingFor, ...more } });
 const megabytes = (bytes) => Math.round(bytes / 1e6);
 
 async function get(name, options) {
@@ -18,8 +19,8 @@ function download(packs) {
   function count(chunk, stream) {
     const before = megabytes(done);
     done += chunk.length;
-    if (done === total) say("Starting Python…");
-    else if (megabytes(done) > before) say(`Loading Python: ${megabytes(done)} of ${megabytes(total)} MB`);
+    if (done === total) postStatus("Starting Python…");
+    else if (megabytes(done) > before) postStatus(`Loading Python: ${megabytes(done)} of ${megabytes(total)} MB`);
     stream.enqueue(chunk);
   }
   async function unzipped({ file }) {
@@ -27,26 +28,26 @@ function download(packs) {
     return new Response(counted.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
   }
   // Two at a time, so that on a slow line the lesson's text does not wait behind them.
-  const lanes = [Promise.resolve(), Promise.resolve()];
-  const queued = (pack, k) => (lanes[k % 2] = lanes[k % 2].then(() => unzipped(pack)));
-  return Object.fromEntries(Object.entries(packs).map(([name, pack], k) => [name, queued(pack, k)]));
+  const queues = [Promise.resolve(), Promise.resolve()];
+  const enqueue = (pack, k) => (queues[k % 2] = queues[k % 2].then(() => unzipped(pack)));
+  return Object.fromEntries(Object.entries(packs).map(([name, pack], k) => [name, enqueue(pack, k)]));
 }
 
 // What the page has fetched ahead. The kernel's own listener must not see these messages.
-const copies = new Map();
+const prefetched = new Map();
 addEventListener("message", (event) => {
   if (!event.data?.curvelab) return;
-  copies.set(event.data.curvelab.address, event.data.curvelab.copy);
+  prefetched.set(event.data.curvelab.address, event.data.curvelab.copy);
   event.stopImmediatePropagation();
 });
 
-// An import cannot await, and a worker is allowed to block. The words go once Python is free.
-function downloadNow(path, words) {
+// An import cannot await, and a worker is allowed to block. The message is cleared once Python is free.
+function downloadNow(path, message) {
   const address = new URL(`../${path}`, HERE).href;
-  say(words, { loading: address });
-  setTimeout(say, 0, "");
+  postStatus(message, { loading: address });
+  setTimeout(postStatus, 0, "");
   const request = new XMLHttpRequest();
-  request.open("GET", copies.get(address) ?? address, false);
+  request.open("GET", prefetched.get(address) ?? address, false);
   request.responseType = "arraybuffer";
   try {
     request.send();
@@ -56,19 +57,20 @@ function downloadNow(path, words) {
   return request.status === 200 ? request.response : undefined;
 }
 
+// Start Pyodide from the packs, and unpack the packages into it.
 async function boot(packs, index) {
   const { "pyodide.mjs": loader, "pyodide.asm.mjs": glue, "pyodide.asm.wasm": wasm, "python_stdlib.zip": stdlib, ...packages } = packs;
-  const addressOf = async (pack) => URL.createObjectURL(new Blob([await pack], { type: "text/javascript" }));
-  const { loadPyodide: loadBare } = await import(await addressOf(loader));
-  const { default: createPyodideModule } = await import(await addressOf(glue));
+  const blobUrl = async (pack) => URL.createObjectURL(new Blob([await pack], { type: "text/javascript" }));
+  const { loadPyodide: loadPlainPyodide } = await import(await blobUrl(loader));
+  const { default: createPyodideModule } = await import(await blobUrl(glue));
   // Pyodide has no option for where its WebAssembly comes from.
-  const usual = self.fetch;
+  const nativeFetch = self.fetch;
   const headers = { "Content-Type": "application/wasm" };
   self.fetch = async (url, ...rest) =>
-    String(url).endsWith("pyodide.asm.wasm") ? new Response(await wasm, { headers }) : usual(url, ...rest);
-  const stdLibURL = await addressOf(stdlib);
-  const pyodide = await loadBare({ indexURL: HERE.href, createPyodideModule, stdLibURL, lockFileContents: index.lock });
-  self.fetch = usual;
+    String(url).endsWith("pyodide.asm.wasm") ? new Response(await wasm, { headers }) : nativeFetch(url, ...rest);
+  const stdLibURL = await blobUrl(stdlib);
+  const pyodide = await loadPlainPyodide({ indexURL: HERE.href, createPyodideModule, stdLibURL, lockFileContents: index.lock });
+  self.fetch = nativeFetch;
   URL.revokeObjectURL(stdLibURL);
   const extractDir = pyodide.runPython("import site; site.getsitepackages()[0]");
   for (const pack of Object.values(packages)) pyodide.unpackArchive(await pack, "zip", { extractDir });
@@ -77,17 +79,17 @@ async function boot(packs, index) {
 }
 
 async function start() {
-  say("Loading Python…");
+  postStatus("Loading Python…");
   const index = await (await get("index.json", { cache: "no-cache" })).json();
   const packs = download(index.start);
   const [pyodide] = await Promise.all([boot(packs, index), ...Object.values(packs)]);
-  const soon = ["sympy", "mpmath", "pandas", "scipy"].map((name) => new URL(index.later[name].file, HERE).href);
-  say("", { soon });
+  const toPrefetch = ["sympy", "mpmath", "pandas", "scipy"].map((name) => new URL(index.later[name].file, HERE).href);
+  postStatus("", { toPrefetch });
   return pyodide;
 }
 
 const started = start();
 started.catch((error) =>
-  say(`Python could not start: ${error.message.trim().split("\n").at(-1)}. Check your connection, and reload.`, { failed: true }));
+  postStatus(`Python could not start: ${error.message.trim().split("\n").at(-1)}. Check your connection, and reload.`, { failed: true }));
 
 export const loadPyodide = () => started;

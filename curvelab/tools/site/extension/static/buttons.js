@@ -14,7 +14,8 @@ export function linkToMap() {
   return Object.assign(document.createElement("a"), { textContent: "Course map", href: ROOT, onclick });
 }
 
-async function sitesCopy(name) {
+// The site's current edition of a lesson. NAME_v2.ipynb counts as a copy of NAME.ipynb.
+async function fetchPublished(name) {
   const lesson = name.replace(/_v\d+\.ipynb$/, ".ipynb");
   const response = await fetch(new URL(`files/${encodeURIComponent(lesson)}`, ROOT));
   if (!response.ok) throw new Error(`The course has no lesson called ${lesson}.`);
@@ -24,7 +25,7 @@ async function sitesCopy(name) {
 // Beside the learner's own, under the next free name, as `curvelab update` does.
 async function openFreshCopy(app, name) {
   const { contents } = app.serviceManager;
-  const { stem, content } = await sitesCopy(name);
+  const { stem, content } = await fetchPublished(name);
   const taken = (await contents.get("")).content.map((file) => file.name);
   let number = 2;
   while (taken.includes(`${stem}_v${number}.ipynb`)) number++;
@@ -39,13 +40,13 @@ export function addButtons(app, Widget) {
   bar.id = "curvelab-buttons";
   const add = (tag, properties) => bar.node.appendChild(Object.assign(document.createElement(tag), properties));
   const current = () => app.shell.currentWidget?.context;
-  const complain = ({ message }) => app.commands.execute("apputils:notify", { message, type: "error", options: { autoClose: 8000 } });
+  const showError = ({ message }) => app.commands.execute("apputils:notify", { message, type: "error", options: { autoClose: 8000 } });
 
-  const news = add("span", { role: "status" });
+  const editionNotice = add("span", { role: "status" });
   const fresh = add("button", {
     textContent: "Fresh copy",
     title: "Open an untouched copy of this lesson. Yours stays as it is.",
-    onclick: () => openFreshCopy(app, current().contentsModel.name).catch(complain),
+    onclick: () => openFreshCopy(app, current().contentsModel.name).catch(showError),
   });
   const download = add("button", {
     textContent: "Download",
@@ -54,17 +55,18 @@ export function addButtons(app, Widget) {
   });
   bar.node.append(linkToMap());
 
+  // Bring the address and the buttons up to date with the document that is in front.
   async function refresh() {
     const context = current();
-    [news.textContent, fresh.disabled, download.disabled] = ["", true, !context];
+    [editionNotice.textContent, fresh.disabled, download.disabled] = ["", true, !context];
     await context?.ready;
     if (!context || context !== current()) return;
     history.replaceState(null, "", `?${new URLSearchParams({ path: context.path })}`); // for a reload
-    const mine = context.model.getMetadata?.(STAMP);
-    const newest = mine && (await sitesCopy(context.contentsModel.name).catch(() => null));
-    if (!newest || context !== current()) return;
+    const savedEdition = context.model.getMetadata?.(STAMP);
+    const published = savedEdition && (await fetchPublished(context.contentsModel.name).catch(() => null));
+    if (!published || context !== current()) return;
     fresh.disabled = false;
-    if (mine !== newest.content.metadata[STAMP]) news.textContent = "This lesson has a newer edition:";
+    if (savedEdition !== published.content.metadata[STAMP]) editionNotice.textContent = "This lesson has a newer edition:";
   }
 
   app.shell.currentChanged.connect(refresh);

@@ -1,14 +1,15 @@
 // What the site adds to JupyterLite.
-import { showAlone } from "./alone.js";
+import { showStandalone } from "./standalone.js";
 import { addButtons } from "./buttons.js";
-import { explainStop, importAhead, patientExecutor } from "./running.js";
+import { explainStop, importAhead, waitingExecutor } from "./running.js";
 import { keepSaved, workbenchKeeper } from "./saving.js";
 
-const adopted = new WeakSet();
+const attached = new WeakSet();
 
-async function adopt(context, app) {
-  if (!context || adopted.has(context)) return;
-  adopted.add(context);
+// Once for each open document: save it as it changes, and load its packages early.
+async function attach(context, app) {
+  if (!context || attached.has(context)) return;
+  attached.add(context);
   await context.ready;
   keepSaved(context, app.serviceManager.contents);
   context.sessionContext.kernelChanged.connect(() => importAhead(context));
@@ -29,12 +30,12 @@ export async function makePlugins(load) {
     activate(app, documents, opener, rendermime, serviceWorker) {
       // A kernel asks this before it uses the file list. JupyterLite's own answer may be early or late.
       Object.defineProperty(serviceWorker, "enabled", { get: () => Boolean(navigator.serviceWorker?.controller) });
-      opener.opened.connect((_, widget) => adopt(documents.contextForWidget(widget), app));
+      opener.opened.connect((_, widget) => attach(documents.contextForWidget(widget), app));
       globalThis.curvelabKeeper = workbenchKeeper(app.serviceManager.contents);
       addButtons(app, Widget);
       explainStop(app);
-      showAlone(app, load, rendermime);
+      showStandalone(app, load, rendermime);
     },
   };
-  return [main, patientExecutor(await load("@jupyterlab/notebook"))];
+  return [main, waitingExecutor(await load("@jupyterlab/notebook"))];
 }

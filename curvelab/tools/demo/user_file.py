@@ -1,4 +1,4 @@
-"""Run a teacher's notebook or script out of sight, and show its explorers in the demo."""
+"""Run a teacher's notebook or script with its output hidden, and show its explorers in the demo."""
 
 import json
 import os
@@ -16,7 +16,7 @@ from curvelab.library.errors import InputError
 from curvelab.tools.demo import Demo
 
 
-def code_of(path: Path) -> list[str]:
+def read_cells(path: Path) -> list[str]:
     """The source of each code cell. A script is one cell."""
     if path.suffix.lower() not in (".ipynb", ".py"):
         raise InputError(f"The demo takes a notebook (.ipynb) or a .py file, not {path.name}.")
@@ -35,23 +35,26 @@ def code_of(path: Path) -> list[str]:
 def show(file: str) -> Any:
     """The demo of the file's explorers, or a notice that says why there is none."""
     try:
-        explorers = _explorers_of(Path(file))
+        explorers = _collect_explorers(Path(file))
     except InputError as error:
         notice = f"{error}\n\nMend the file, save it, and reload this page."
         return widgets.Label(notice).add_class("curvelab-notice")
-    return Demo({f"{k}. {each.live.description}": each for k, each in enumerate(explorers, 1)})
+    return Demo(
+        {f"{n}. {explorer.live.description}": explorer for n, explorer in enumerate(explorers, 1)}
+    )
 
 
-def _explorers_of(path: Path) -> list[Explorer]:
-    made: list[Any] = []
-    widgets.Widget.on_widget_constructed(made.append)
+def _collect_explorers(path: Path) -> list[Explorer]:
+    """Run the file, and return the explorers that it starts."""
+    constructed: list[Any] = []
+    widgets.Widget.on_widget_constructed(constructed.append)
     try:
         with capture_output():
-            _run(path)
+            _run_file(path)
     finally:
         widgets.Widget.on_widget_constructed(None)
         pyplot.close("all")  # or the kernel would add the file's other plots to the page
-    explorers = [each for each in made if isinstance(each, Explorer) and each.running]
+    explorers = [each for each in constructed if isinstance(each, Explorer) and each.running]
     if not explorers:
         raise InputError(
             f"{path.name} starts no explorer. Make one with ex = cl.Explorer(...), "
@@ -60,15 +63,16 @@ def _explorers_of(path: Path) -> list[Explorer]:
     return explorers
 
 
-def _run(path: Path) -> None:
+def _run_file(path: Path) -> None:
     """Run the file as Jupyter would: in its own folder, and with IPython's % commands."""
-    cells, shell = code_of(path), InteractiveShell.instance()
+    cells = read_cells(path)
+    shell = InteractiveShell.instance()
     os.chdir(path.parent)
     sys.path.insert(0, str(path.parent))
     shell.user_ns["__file__"] = str(path)
     for number, source in enumerate(cells, start=1):
-        place = f"Code cell {number} of {path.name}" if len(cells) > 1 else path.name
+        location = f"Code cell {number} of {path.name}" if len(cells) > 1 else path.name
         try:
-            exec(compile(shell.transform_cell(source), place, "exec"), shell.user_ns)
+            exec(compile(shell.transform_cell(source), location, "exec"), shell.user_ns)
         except (Exception, SystemExit) as error:
-            raise InputError(f"{place} failed.\n{type(error).__name__}: {error}") from error
+            raise InputError(f"{location} failed.\n{type(error).__name__}: {error}") from error

@@ -1,13 +1,13 @@
 // The demo and the workbench, at lab/index.html?show=NAME: one output fills the window.
 import { linkToMap } from "./buttons.js";
 
-const PRIVATE = "Your data stay in this browser, which keeps them until its site data are cleared.";
+const PRIVACY_NOTE = "Your data stay in this browser, which keeps them until its site data are cleared.";
 const PAGES = new Map([
   ["demo", { title: "The projector demo", note: "", code: "from curvelab.tools.demo import Demo\nDemo()" }],
-  ["workbench", { title: "The workbench", note: PRIVATE, code: "import curvelab as cl\ncl.explore.workbench()" }],
+  ["workbench", { title: "The workbench", note: PRIVACY_NOTE, code: "import curvelab as cl\ncl.explore.workbench()" }],
 ]);
 
-export async function showAlone(app, load, shared) {
+export async function showStandalone(app, load, sharedRendermime) {
   const name = new URLSearchParams(location.search).get("show");
   if (!PAGES.has(name)) return;
   const { title, note, code } = PAGES.get(name);
@@ -31,7 +31,7 @@ export async function showAlone(app, load, shared) {
     path: `${name}.ipynb`,
     kernelPreference: { name: "python" },
   });
-  const rendermime = shared.clone();
+  const rendermime = sharedRendermime.clone();
   await context.sessionContext.initialize();
   registerWidgetManager(context, rendermime, []);
   const area = new SimplifiedOutputArea({ model: new OutputAreaModel({ trusted: true }), rendermime });
