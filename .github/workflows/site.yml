@@ -26,9 +26,12 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: "22"
-      - run: python -m pip install ".[site]"
+      # docs/whole-class.md says how to renew constraints.txt, which is for the Python above.
+      - run: python -m pip install -c constraints.txt pip
+      - run: python -m pip install -c constraints.txt --build-constraint constraints.txt ".[site]" playwright psutil
       - run: curvelab site curvelab-site
-      - uses: actions/upload-pages-artifact@v4
+      - run: python -m tests.check_site curvelab-site
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: curvelab-site
 
@@ -43,4 +46,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
