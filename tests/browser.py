@@ -12,11 +12,11 @@ from pathlib import Path
 
 import nbformat
 import psutil
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
-CHROMIUM = next(
-    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-)
+# The headless shell is the same engine with no window around it, and is quicker to start.
+BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+CHROMIUM = next(filter(None, map(shutil.which, BROWSERS)), None)
 PLAIN_HOST = "course.test"  # this machine, under a name that a browser does not count as secure
 LAUNCH = {
     "executable_path": CHROMIUM,
@@ -27,6 +27,13 @@ LAUNCH = {
 }
 TOKEN = "curvelab-test"
 FIGURE = ".curvelab-figure"
+LIVE = f"{FIGURE}:not([data-frame='0'])"
+PATIENCE = 60  # seconds to wait for any condition, before a test fails
+CLOSE_ALL = """async () => {
+    const documents = [...jupyterapp.shell.widgets("main")].filter((widget) => widget.context);
+    await jupyterapp.serviceManager.sessions.shutdownAll();
+    for (const widget of documents) widget.dispose();
+}"""
 PACKAGE = Path(__file__).parents[1] / "curvelab"
 SHARED_DATA = {
     "tools/demo/template": "voila/templates/curvelab",
@@ -37,6 +44,16 @@ OFFLINE = [
     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
     "--LabApp.extension_manager=readonly",
 ]
+
+expect.set_options(timeout=1000 * PATIENCE)
+
+
+def wait_until(condition, what):
+    """Poll, for a condition that Playwright cannot wait for by itself."""
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline, f"Gave up waiting until {what}"
+        time.sleep(0.05)
 
 
 def free_port():
@@ -71,12 +88,14 @@ def running(command, url, home, **variables):
         process = psutil.Popen(
             command, env=environment, cwd=home, stdout=log, stderr=subprocess.STDOUT
         )
+
+    def answers():
+        assert process.poll() is None, (home / "server.log").read_text()
+        with contextlib.suppress(OSError), urllib.request.urlopen(url, timeout=5):
+            return True
+
     try:
-        for _ in range(600):
-            with contextlib.suppress(OSError), urllib.request.urlopen(url, timeout=5):
-                break
-            assert process.poll() is None, (home / "server.log").read_text()
-            time.sleep(0.1)
+        wait_until(answers, f"{url} answers")
         yield process
     finally:
         with contextlib.suppress(psutil.NoSuchProcess):
@@ -92,16 +111,23 @@ def chromium():
         yield playwright.chromium.launch(**LAUNCH)
 
 
+def new_window(browser, **options):
+    window = browser.new_context(**options)
+    window.set_default_timeout(1000 * PATIENCE)
+    return window
+
+
 class Lab:
+    """Loading JupyterLab costs more than most tests do, so notebooks take turns in one page."""
+
     def __init__(self, browser, url, folder, process=None, token=TOKEN):
-        self.browser, self.url, self.folder, self.process, self.token = (
-            browser,
-            url,
-            Path(folder),
-            process,
-            token,
-        )
+        self.browser = browser
+        self.url = url
+        self.folder = Path(folder)
+        self.process = process
+        self.token = token
         self.count = 0
+        self._idle_page = None
 
     def write(self, *cells):
         self.count += 1
@@ -110,31 +136,58 @@ class Lab:
         nbformat.write(notebook, self.folder / f"scratch{self.count}.ipynb")
         return f"scratch{self.count}.ipynb"
 
-    @contextlib.contextmanager
-    def open(self, name, size=(1280, 720), **context):
-        """Open a notebook in a window of its own, and run every cell."""
+    def address(self):
+        """Of a workspace that has nothing open."""
         self.count += 1
-        viewport = {"width": size[0], "height": size[1]}
-        with self.browser.new_context(viewport=viewport, **context) as window:
-            page = window.new_page()
-            page.set_default_timeout(90_000)
-            page.goto(f"{self.url}/lab/workspaces/w{self.count}/tree/{name}?token={self.token}")
-            run_all(page)
-            try:
-                yield page
-            finally:
-                page.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+        return f"{self.url}/lab/workspaces/w{self.count}?token={self.token}"
+
+    def new_window(self, **options):
+        return new_window(self.browser, **options)
+
+    def new_page(self, **options):
+        page = self.new_window(**options).new_page()
+        page.on("dialog", lambda dialog: dialog.accept())  # whether to leave with unsaved work
+        page.goto(self.address())
+        page.wait_for_selector(".jp-Launcher")
+        return page
 
     @contextlib.contextmanager
-    def explorer(self, call, **context):
-        with self.open(
-            self.write(f"import curvelab as cl\n\ncl.explore.{call}"), **context
-        ) as page:
-            page.wait_for_selector(f"{FIGURE}:not([data-frame='0'])")
-            page.locator(".curvelab-explorer").evaluate(
-                "node => node.scrollIntoView({block: 'center'})"
-            )
-            page.wait_for_timeout(300)
+    def page(self, size=(1280, 720), **options):
+        """JupyterLab with no notebook open. Any of Playwright's `options` give it a new window."""
+        if options or not self._idle_page:
+            page = self.new_page(**options)
+        else:
+            page, self._idle_page = self._idle_page, None
+        try:
+            page.set_viewport_size({"width": size[0], "height": size[1]})
+            yield page
+            page.evaluate(CLOSE_ALL)
+            if not (options or self._idle_page):
+                self._idle_page = page
+        finally:
+            if page is not self._idle_page:  # so a test that fails leaves nothing to the next
+                page.context.close()
+
+    def close(self):
+        if self._idle_page:
+            self._idle_page.context.close()
+
+    def show(self, page, name):
+        command(page, "docmanager:open", path=name)
+
+    @contextlib.contextmanager
+    def open(self, name, size=(1280, 720), **options):
+        """Open a notebook with a fresh kernel, and run every cell."""
+        with self.page(size, **options) as page:
+            self.show(page, name)
+            run_all(page)
+            yield page
+
+    @contextlib.contextmanager
+    def explorer(self, call, **options):
+        with self.open(self.write(f"import curvelab as cl\n\ncl.explore.{call}"), **options) as page:
+            page.wait_for_selector(LIVE)
+            scroll_to(page.locator(".curvelab-explorer"))
             yield page
 
 
@@ -144,10 +197,12 @@ def jupyterlab(browser, home, *flags):
     port, folder = free_port(), home / "lessons"
     launch = [sys.executable, "-m", "curvelab", str(folder), "--no-browser", "--port", str(port)]
     url = f"http://127.0.0.1:{port}"
-    with running(
-        [*launch, "--expose-app-in-browser", *OFFLINE, *flags], f"{url}/api", home
-    ) as process:
-        yield Lab(browser, url, folder, process)
+    launch += ["--expose-app-in-browser", *OFFLINE, *flags]
+    with (
+        running(launch, f"{url}/api", home) as process,
+        contextlib.closing(Lab(browser, url, folder, process)) as lab,
+    ):
+        yield lab
 
 
 @contextlib.contextmanager
@@ -156,8 +211,11 @@ def plain_jupyterlab(browser, home):
     port = free_port()
     url = f"http://127.0.0.1:{port}"
     launch = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", f"--port={port}"]
-    with running([*launch, "--expose-app-in-browser", *OFFLINE], f"{url}/api", home) as process:
-        yield Lab(browser, url, home, process)
+    with (
+        running([*launch, "--expose-app-in-browser", *OFFLINE], f"{url}/api", home) as process,
+        contextlib.closing(Lab(browser, url, home, process)) as lab,
+    ):
+        yield lab
 
 
 @contextlib.contextmanager
@@ -189,6 +247,12 @@ def wait_for_kernel(page):
 
 def slider(scope, name):
     return scope.locator(f".widget-hslider:has(label:text-is('{name}')) .noUi-handle")
+
+
+def scroll_to(locator):
+    """Bring it to the middle of the window, and wait until it has stopped moving."""
+    locator.evaluate("node => node.scrollIntoView({block: 'center'})")
+    locator.element_handle().wait_for_element_state("stable")
 
 
 def centre(locator):

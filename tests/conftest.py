@@ -5,11 +5,22 @@ from pathlib import Path
 
 import matplotlib
 import pytest
+from filelock import FileLock
 
 from tests import browser
 
 matplotlib.use("agg")
 SHARED = Path(__file__).parents[2] / "shared"
+# Each worker has one core. A pool of threads for numpy would only spin, and slow the other.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test that needs a browser or Pyodide is slow, with no need to say so."""
+    for item in items:
+        if {"chromium", "pyodide"} & set(item.fixturenames):
+            item.add_marker("slow")
 
 
 def shared(name):
@@ -39,14 +50,34 @@ def downloads():
     return shared("data/download")
 
 
+def made_once(tmp_path_factory, name, command, **variables):
+    """A folder that `command` fills. The first worker to ask runs it, and the others wait."""
+    root = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        root = root.parent
+    with FileLock(root / f"{name}.lock"):
+        if not (root / f"{name}.done").exists():
+            subprocess.run([*command, root / name], env=os.environ | variables, check=True)
+            (root / f"{name}.done").touch()
+    return root / name
+
+
 @pytest.fixture(scope="session")
 def pyodide(tmp_path_factory):
     """A folder that stands in for Pyodide's own address."""
     if folder := os.environ.get("CURVELAB_PYODIDE"):
         return Path(folder)
-    folder = tmp_path_factory.mktemp("pyodide")
-    subprocess.run([sys.executable, shared("tools/pyodide-mirror"), folder], check=True)
-    return folder
+    return made_once(tmp_path_factory, "pyodide", [sys.executable, shared("tools/pyodide-mirror")])
+
+
+@pytest.fixture(scope="session")
+def built(pyodide, tmp_path_factory):
+    """The site's folder."""
+    if folder := os.environ.get("CURVELAB_TEST_SITE"):
+        return Path(folder)
+    shared("data/download")
+    command = [sys.executable, "-m", "curvelab", "site"]
+    return made_once(tmp_path_factory, "course", command, CURVELAB_PYODIDE=str(pyodide))
 
 
 @pytest.fixture(scope="session")

@@ -91,3 +91,8 @@ def differences(saved, fresh, reach=REACH):
         elif not same_text(before, now, loose):
             found.append(f"{saved.id} shows {now!r}, and not {before!r}")
     return found
+
+
+def all_differences(saved, fresh, reach=REACH):
+    """The same for two lists of cells."""
+    return [fault for pair in zip(saved, fresh) for fault in differences(*pair, reach)]

@@ -9,9 +9,8 @@ from urllib.parse import urlsplit
 
 import nbformat
 
-from tests.browser import FIGURE, Lab, command, run_all
-
-LIVE = f"{FIGURE}:not([data-frame='0'])"
+from curvelab.course.live.outputs import at_rest
+from tests.browser import LIVE, PATIENCE, Lab, wait_until
 
 
 class Handler(SimpleHTTPRequestHandler):
@@ -46,7 +45,7 @@ def served(folder):
 
 def visit(window, url, query):
     page = window.new_page()
-    page.set_default_timeout(60_000)
+    page.set_default_timeout(1000 * PATIENCE)
     page.goto(f"{url}lab/index.html?{query}")
     return page
 
@@ -61,26 +60,61 @@ def cells(page):
     return page.evaluate("jupyterapp.shell.currentWidget.context.model.toJSON().cells")
 
 
+def cells_at_rest(page):
+    """With no widgets, as a shipped lesson has them."""
+    found = nbformat.from_dict(cells(page))
+    for cell in found:
+        for output in cell.get("outputs", []):
+            if "data" in output:
+                output.data = at_rest(output.data)
+    return found
+
+
+def wait_until_stored(page, text):
+    """Until the browser's storage has a file with this text in it, and no save is under way."""
+    script = """async (text) => {
+        const saving = new URL("../extensions/curvelab-site/static/saving.js", location);
+        await (await import(saving)).allSaved();
+        const { contents } = jupyterapp.serviceManager;
+        const all = (await contents.get("")).content;
+        const files = all.filter(({ name }) => /^(00|workbench)/.test(name));
+        const read = await Promise.all(files.map(({ path }) => contents.get(path)));
+        return read.some(({ content }) => JSON.stringify(content).includes(text));
+    }"""
+    wait_until(lambda: page.evaluate(script, text), f"{text!r} is stored")
+
+
 class Site(Lab):
-    """Scratch notebooks on the site, as `Lab` has them on a server."""
+    """Notebooks on the site, as `Lab` has them on a server. Its pages are watched."""
 
     def __init__(self, browser, url):
         super().__init__(browser, url, "")
+        self.requests = []
+        self.errors = []
+        self._written = {}
 
     def write(self, *cells):
-        return nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(c) for c in cells])
+        self.count += 1
+        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(c) for c in cells])
+        notebook.metadata.kernelspec = {"name": "python", "display_name": "Python"}
+        self._written[f"scratch{self.count}.ipynb"] = notebook
+        return f"scratch{self.count}.ipynb"
 
-    @contextlib.contextmanager
-    def open(self, notebook, size=(1280, 720), **context):
-        viewport = {"width": size[0], "height": size[1]}
-        with self.browser.new_context(viewport=viewport, **context) as window:
-            page = visit(window, self.url, "")
-            page.wait_for_selector(".jp-Launcher")
-            notebook.metadata.kernelspec = {"name": "python", "display_name": "Python"}
-            page.evaluate(
-                "file => jupyterapp.serviceManager.contents.save('scratch.ipynb', file)",
-                {"type": "notebook", "format": "json", "content": notebook},
-            )
-            command(page, "docmanager:open", path="scratch.ipynb")
-            run_all(page)
-            yield page
+    def address(self):
+        return f"{self.url}lab/index.html"
+
+    def new_window(self, **options):
+        window = super().new_window(**options)
+        window.on("request", lambda request: self.requests.append(request.url))
+        window.on("weberror", lambda fault: self.errors.append(fault.error))
+        return window
+
+    def show(self, page, name):
+        if name in self._written:
+            file = {"type": "notebook", "format": "json", "content": self._written.pop(name)}
+            page.evaluate("args => jupyterapp.serviceManager.contents.save(...args)", [name, file])
+        super().show(page, name)
+
+    def outside_requests(self):
+        home = (self.url.rsplit("/", 2)[0], "data:")
+        return [url for url in self.requests if not url.removeprefix("blob:").startswith(home)]

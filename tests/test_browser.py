@@ -15,7 +15,6 @@ from curvelab.tools.demo import TITLES
 from tests import browser
 from tests.browser import FIGURE, centre, command, slider
 
-expect.set_options(timeout=30_000)
 
 
 def readout(scope):

@@ -13,7 +13,6 @@ from playwright.sync_api import expect
 from curvelab.tools.demo.app import PAGE
 from tests import browser
 
-expect.set_options(timeout=60_000)
 
 
 def shown_kernel(page):
@@ -22,11 +21,8 @@ def shown_kernel(page):
 
 
 def expect_to_end(page, url, kernel):
-    for _ in range(300):
-        if (status := page.request.get(f"{url}/api/kernels/{kernel}").status) != 200:
-            break
-        page.wait_for_timeout(100)
-    assert status == 404
+    address = f"{url}/api/kernels/{kernel}"
+    browser.wait_until(lambda: page.request.get(address).status == 404, "the kernel has ended")
 
 
 def test_the_demo_opens_with_its_token_and_refuses_others(chromium, tmp_path):

@@ -8,7 +8,6 @@ import curvelab as cl
 from curvelab.tools import cli
 from tests import browser
 
-expect.set_options(timeout=60_000)
 DATA = """\
 %matplotlib inline
 import matplotlib.pyplot as plt

@@ -15,7 +15,6 @@ from curvelab.course.live import outputs
 from tests import browser
 from tests.browser import centre, command
 
-expect.set_options(timeout=60_000)
 PANEL = "jupyterapp.shell.currentWidget"
 EXPLORER = ["import curvelab as cl", "cl.explore.worked_example()"]
 OTHER_KIND = """\
@@ -40,17 +39,11 @@ def binder(chromium, tmp_path_factory):
 
 
 @contextlib.contextmanager
-def visit(lab, name="", height=720):
+def visit(lab, name, height=720):
     """Open a notebook, and run nothing."""
-    lab.count += 1
-    with lab.browser.new_context(viewport={"width": 1280, "height": height}) as window:
-        page = window.new_page()
-        page.set_default_timeout(90_000)
-        page.on("dialog", lambda dialog: dialog.accept())
-        path = f"/tree/{name}" if name else ""
-        page.goto(f"{lab.url}/lab/workspaces/v{lab.count}{path}?token={lab.token}")
+    with lab.page((1280, height)) as page:
+        lab.show(page, name)
         yield page
-        page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
 
 
 @pytest.fixture(scope="module")
@@ -134,8 +127,7 @@ def test_a_reopened_lesson_shows_pictures_that_wake(binder, saved, trusted, mark
 
 def test_a_lesson_opened_with_no_kernel_wakes(binder, saved):
     name = copy_of(saved, "no_kernel.ipynb", trusted=True)
-    with visit(binder) as page:
-        page.wait_for_selector(".jp-Launcher")
+    with binder.page() as page:
         command(page, "docmanager:open", path=name, kernelPreference={"shouldStart": False})
         page.get_by_role("img", name="Explorer: ").click()
         page.evaluate(f"{PANEL}.sessionContext.ready")
@@ -231,13 +223,14 @@ def test_the_demo_stops_with_its_kernel_or_its_server(chromium, tmp_path, ending
 
 
 def test_waking_a_notebook_that_is_still_opening_asks_for_no_kernel(binder, saved):
-    with visit(binder) as page:
+    with binder.page() as page:
         held = []  # JupyterLab reads which kernel the notebook wants once this is answered
         page.route("**/checkpoints*", lambda route: held.append(route), times=1)
-        page.wait_for_selector(".jp-Launcher")
         command(page, "docmanager:open", path=copy_of(saved, "opening.ipynb", trusted=False))
         wake(page)
         expect_live(page)
         held[0].continue_()
-        page.wait_for_timeout(1000)
+        page.evaluate(f"{PANEL}.context.ready")
+        page.evaluate(f"{PANEL}.sessionContext.ready")
+        expect_live(page, after="b = 3.6")
         assert not page.locator(".jp-Dialog").count()

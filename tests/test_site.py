@@ -22,9 +22,9 @@ from curvelab.course.exercises import of_lesson
 from curvelab.course.live.outputs import at_rest
 from curvelab.tools.demo import TITLES
 from tests import browser, outputs
-from tests.browser import centre, run_all, wait_for_kernel
+from tests.browser import LIVE, centre, run_all, wait_for_kernel, wait_until
 from tests.conftest import shared
-from tests.site import LIVE, Site, cells, first_figure, served, visit
+from tests.site import Site, cells, cells_at_rest, first_figure, served, visit, wait_until_stored
 from tests.test_workbench import RUN, workbook
 from tests.test_workbench_browser import enter, expect_work, readout, start_work, tab
 from tests.verdicts import shown, verdicts
@@ -32,36 +32,47 @@ from tests.verdicts import shown, verdicts
 FIRST = "path=00_start_here.ipynb"
 TABLET = {"viewport": {"width": 820, "height": 1180}, "has_touch": True, "is_mobile": True}
 WAITING = ".curvelab-waiting"
+SOLVE = """async (sources) => {
+    const { content } = jupyterapp.shell.currentWidget;
+    for (const [index, { model }] of content.widgets.entries()) {
+        if (model.sharedModel.source === sources[model.id]) continue;
+        model.sharedModel.source = sources[model.id];
+        content.activeCellIndex = index;
+        await jupyterapp.commands.execute("notebook:run-cell");
+    }
+}"""
 
 
 @pytest.fixture(scope="module")
-def built(pyodide, tmp_path_factory):
-    shared("data/download")
-    if folder := os.environ.get("CURVELAB_TEST_SITE"):
-        return Path(folder)
-    folder = tmp_path_factory.mktemp("www") / "course"
-    launch = [sys.executable, "-m", "curvelab", "site", folder]
-    subprocess.run(launch, env=os.environ | {"CURVELAB_PYODIDE": str(pyodide)}, check=True)
-    return folder
+def hosted(built, chromium):
+    with served(built) as server, contextlib.closing(Site(chromium, server.url)) as site:
+        yield server, site
 
 
 @pytest.fixture
-def server(built):
-    with served(built) as running:
-        yield running
+def server(hosted):
+    server, _ = hosted
+    server.sent.clear()
+    yield server
+    server.withheld.clear()
 
 
 @pytest.fixture
-def window(chromium, server):
-    """Every test that uses this checks that its pages only fetch, and only from the site."""
-    with chromium.new_context() as context:
-        asked, faults = [], []
-        context.on("request", lambda request: asked.append(request.url))
-        context.on("weberror", lambda fault: faults.append(fault.error))
-        yield context
-    home = server.url.rsplit("/", 2)[0]
-    assert [url for url in asked if not url.removeprefix("blob:").startswith((home, "data:"))] == []
-    assert faults == []
+def site(hosted, server):
+    """Every test that uses this checks that its pages raise nothing, and ask only the site."""
+    _, site = hosted
+    site.requests.clear()
+    site.errors.clear()
+    yield site
+    assert site.outside_requests() == []
+    assert site.errors == []
+
+
+@pytest.fixture
+def window(site):
+    """A first visit: no cache, and nothing stored."""
+    with site.new_window() as window:
+        yield window
 
 
 def packs(server):
@@ -77,11 +88,17 @@ def answer_box(page):
     return page.locator(".jp-CodeCell", has_text="00-warm-up").locator(".cm-line").first
 
 
+def expect_answer(page, words):
+    """Wait for the notebook to have it before scrolling there, since a reload makes new cells."""
+    wait_until(lambda: any(f"{words}\n" in cell["source"] for cell in cells(page)), words)
+    expect(answer_box(page)).to_have_text(words)
+
+
 def write_answer(page, words="answer = 7"):
     answer_box(page).click(click_count=3)
     page.keyboard.type(f"{words}\n")
+    wait_until_stored(page, words.splitlines()[-1] + "\\n")
     expect(page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(0)
-    page.wait_for_timeout(1000)
 
 
 def upload(page, button, name, content):
@@ -113,22 +130,19 @@ def test_the_front_page_leads_everywhere_and_loads_no_python(window, server):
 
 
 @pytest.mark.parametrize("path", lessons.paths(), ids=lambda path: path.name[:2])
-def test_a_lesson_gives_the_same_results_and_accepts_its_solutions(window, server, path):
-    saved, page = nbformat.read(path, as_version=4), visit(window, server.url, f"path={path.name}")
-    run_all(page)
-    fresh = nbformat.from_dict({"cells": cells(page)})
-    for output in (o for cell in fresh.cells for o in cell.get("outputs", []) if "data" in o):
-        output.data = at_rest(output.data)
-    assert [cell.source for cell in fresh.cells] == [cell.source for cell in saved.cells]
-    pairs = zip(saved.cells, fresh.cells)
-    assert [f for pair in pairs for f in outputs.differences(*pair, outputs.OTHER_RELEASE)] == []
-    assert ("energydata_complete" in packs(server)) == path.name.startswith("11")
-    expect(page.locator(".jp-Dialog")).to_have_count(0)
+def test_a_lesson_gives_the_same_results_and_accepts_its_solutions(site, server, path):
+    saved = nbformat.read(path, as_version=4)
+    with site.open(path.name) as page:
+        fresh = cells_at_rest(page)
+        assert [cell.source for cell in fresh] == [cell.source for cell in saved.cells]
+        assert outputs.all_differences(saved.cells, fresh, outputs.OTHER_RELEASE) == []
+        assert ("energydata_complete" in packs(server)) == path.name.startswith("11")
+        expect(page.locator(".jp-Dialog")).to_have_count(0)
 
-    solved = with_exercises(json.loads(path.read_bytes()), path.stem, solved=True)
-    page.evaluate("json => jupyterapp.shell.currentWidget.context.model.fromJSON(json)", solved)
-    run_all(page)
-    fresh = nbformat.from_dict({"cells": cells(page)})
+        # Type in each solution, and run the cells that it changes.
+        solved = with_exercises(json.loads(path.read_bytes()), path.stem, solved=True)
+        page.evaluate(SOLVE, {cell["id"]: "".join(cell["source"]) for cell in solved["cells"]})
+        fresh = nbformat.from_dict({"cells": cells(page)})
     kinds = {o.get("name") or o.output_type for c in fresh.cells for o in c.get("outputs", [])}
     assert not kinds & {"stderr", "error"}
     assert verdicts(fresh) == ["✓" for e in of_lesson(path.stem).values() if e.right is not None]
@@ -256,14 +270,12 @@ def test_an_open_lesson_follows_an_upload_or_another_tab(window, server, tmp_pat
         first.get_by_role("button", name="Download", exact=True).click()
     second.bring_to_front()
     second.evaluate("dispatchEvent(new Event('focus'))")  # under test, a page never loses it
-    second.wait_for_timeout(2000)
-    expect(answer_box(second)).to_have_text("answer = 7")
+    expect_answer(second, "answer = 7")
 
     elsewhere = download.value.path().read_bytes().replace(b"answer = 7", b"answer = 70")
     upload(second, "Upload Files", download.value.suggested_filename, elsewhere)
     second.locator(".jp-Dialog").get_by_role("button", name="Overwrite").click()
-    second.wait_for_timeout(2000)
-    expect(answer_box(second)).to_have_text("answer = 70")
+    expect_answer(second, "answer = 70")
     write_answer(second, "answer = 700")
     expect(second.locator(".jp-Dialog")).to_have_count(0)
     expect(answer_box(opened(window, server.url))).to_have_text("answer = 700")
@@ -296,8 +308,9 @@ def test_cells_that_are_run_at_once_wait_for_python(window, server):
     }""")
     browser.command(page, "docmanager:open", path=lessons.paths()[0].name)
     paragraph(page, "You have some measurements").click()
-    for _ in range(4):
-        page.keyboard.press("Shift+Enter", delay=300)
+    for index in range(1, 5):
+        page.keyboard.press("Shift+Enter")
+        page.wait_for_function(f"jupyterapp.shell.currentWidget.content.activeCellIndex == {index}")
     page.evaluate("resume()")
     expect(page.locator(".curvelab-output[data-state=live]")).to_have_count(2)
 
@@ -353,12 +366,16 @@ def test_python_reads_and_writes_the_file_list_after_any_kind_of_load(window, se
     expect(page.locator(".jp-DirListing-item", has_text="out.csv")).to_be_visible()
 
 
-def test_time_zones_and_pickles_work_as_they_do_elsewhere(window, server):
+def test_time_zones_and_pickles_work_as_they_do_elsewhere(site):
     code = """import pickle, pandas as pd, curvelab as cl
 days = pd.date_range("2024-03-30", periods=3, tz="Europe/London")  # the second has 23 hours
 curve = pickle.loads(pickle.dumps(cl.interpolate([0, 1, 2, 3], [0, 1, 8, 27], "cubic")))
 print(f"{cl.fit(days, [0, 24, 47]).params['a']:.6g} {curve(4):.6g}")"""
-    assert run(opened(window, server.url), code) == "24 64\n"
+    with site.open(site.write(code)) as page:
+        assert shown(cells(page)[0]) == "24 64\n"
+
+
+THIRD_LEFT_OUT = '"Points left out":"3"'
 
 
 def workbench(window, url):
@@ -377,7 +394,7 @@ def test_the_workbench_takes_a_file_keeps_it_and_hands_back_code(window, server,
     tab(page, "Fit")
     enter(page, "Points left out", "3")
     expect(readout(page)).to_contain_text("1 left out")
-    page.wait_for_timeout(1000)
+    wait_until_stored(page, THIRD_LEFT_OUT)
     page.reload()
     page.wait_for_selector(LIVE)
     expect(readout(page)).to_contain_text(re.compile("run.xlsx.* 5 of 6 rows used"))
@@ -398,7 +415,7 @@ def test_it_works_at_an_address_that_is_not_secure(chromium, server):
         page = workbench(window, server.url.replace("127.0.0.1", browser.PLAIN_HOST))
         assert not page.evaluate("isSecureContext")
         start_work(page)
-        page.wait_for_timeout(1000)
+        wait_until_stored(page, THIRD_LEFT_OUT)
         page.reload()
         page.wait_for_selector(LIVE)
         expect_work(page)

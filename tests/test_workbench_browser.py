@@ -12,7 +12,6 @@ from tests.browser import command
 from tests.test_workbench import OTHER, RUN, STRAY, table, workbook
 from tests.test_workbench_reports import SILVER
 
-expect.set_options(timeout=30_000)
 
 
 def readout(scope):

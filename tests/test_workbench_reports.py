@@ -80,7 +80,7 @@ def test_a_fixed_value_goes_to_each_model_that_has_it(bench):
     assert "A = 64 (fixed)" in said and not bench.problem
     assert [result.fit.dof for result in bench.results] == [17, 17]
     names = run_code(bench)
-    assert names["fit"].params == approx(params(bench)) and not names["fit2"].problem.fixed
+    assert names["fit"].params == approx(params(bench)) and not names["fit2"]._problem.fixed
     assert "$A$ & $64$ (fixed)" in saved(bench, "tex") and "$c$ & $2" in saved(bench, "tex")
     assert csv_rows(bench)["A (fixed)"]["formula"] == "A*exp(k*x) + c"
     assert "A = 64 (fixed)" in figure_words(bench)

@@ -4,7 +4,6 @@ from playwright.sync_api import expect
 
 from tests.browser import command
 
-expect.set_options(timeout=30_000)
 TALL = (1280, 1400)
 
 
