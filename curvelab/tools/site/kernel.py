@@ -14,6 +14,7 @@ from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any
 
+from curvelab.course import datasets
 from curvelab.library.errors import InputError
 
 # Given a file's address within the site, and words to show meanwhile, this waits for its bytes.
@@ -31,7 +32,7 @@ def fetch(address: str, name: str) -> bytes:
     return gzip.decompress(content.to_bytes())
 
 
-class Later:
+class PackFinder:
     """Fetches a package when it is first imported, whether by a cell or by a slider's callback."""
 
     def __init__(self, packs: dict[str, Any]) -> None:
@@ -40,23 +41,27 @@ class Later:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if name not in self.packs:
             return None
-        file, megabytes = self.packs[name]["file"], math.ceil(self.packs[name]["size"] / 1e6)
-        content = fetch(f"python/{file}", f"{name} ({megabytes} MB)")
+        pack = self.packs[name]
+        megabytes = math.ceil(pack["size"] / 1e6)
+        content = fetch(f"python/{pack['file']}", f"{name} ({megabytes} MB)")
         zipfile.ZipFile(io.BytesIO(content)).extractall(site.getsitepackages()[0])
         importlib.invalidate_caches()
         return PathFinder.find_spec(name)
 
     def import_ahead(self, comm: Any, message: dict[str, Any]) -> None:
+        """Import the packages that the page names, before a cell needs them."""
         for name in self.packs.keys() & message["content"]["data"]["names"]:
             with suppress(InputError):  # the learner's own cell will try again, and say so
                 importlib.import_module(name)
 
 
 def prepare(later: str, download: Callable[[str, str], Any]) -> None:
-    """Also do, while the learner reads, the slow part of any lesson's first figure."""
+    """Set up a new kernel. `later` is JSON: the pack of each package that loads on first import."""
     global _download
     _download = download
-    sys.meta_path.append(finder := Later(json.loads(later)))
+    datasets.fetch_from_site = fetch
+    finder = PackFinder(json.loads(later))
+    sys.meta_path.append(finder)
 
     shell = importlib.import_module("pyodide_kernel").ipython_shell
     shell.Completer.use_jedi = False  # it reads source, and the site has bytecode
@@ -66,5 +71,6 @@ def prepare(later: str, download: Callable[[str, str], Any]) -> None:
     # Each look in the learner's folder is a request to the page, so look there last.
     sys.path[:] = [*filter(None, sys.path), ""]
 
+    # Do the slow part of any lesson's first figure while the learner reads.
     for module in ("library.fitting", "course.live.explorer"):
         importlib.import_module(f"curvelab.{module}")
