@@ -4,13 +4,13 @@ from . import tables as tables
 from .course.checks import check as check
 from .course.checks import model_answer as model_answer
 from .course.checks import predict as predict
-from .course.exercise import Exercise as Exercise
+from .course.checking.exercise import Exercise as Exercise
 from .course.live.explorer import Explorer as Explorer
 from .course.live.explorer import Scene as Scene
 from .course.live.figure import Readout as Readout
 from .course.practice import practice as practice
 from .course.prediction import Prediction as Prediction
-from .course.verdict import fold as fold
+from .course.checking.verdict import fold as fold
 from .library.diagnostics import remarks as remarks
 from .library.errors import FitError as FitError
 from .library.errors import InputError as InputError

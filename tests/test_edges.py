@@ -11,7 +11,7 @@ from pytest import approx
 
 import curvelab as cl
 from curvelab import draw, text
-from curvelab.course import forecasts
+from curvelab.course.explorers.common import forecasts
 from tests.explorers import NEXT, labelled, make, words
 
 NAN = np.nan

@@ -11,8 +11,9 @@ import sympy as sp
 from sklearn import metrics
 
 import curvelab as cl
-from curvelab.course import exercises, functions, lessons
+from curvelab.course import exercises, lessons
 from curvelab.course.cells import with_exercises
+from curvelab.course.checking import judge_function
 from curvelab.course.worksheet import write_worksheet
 
 EXERCISES = {
@@ -196,7 +197,7 @@ def endless(a, b, x, y):
     ],
 )
 def test_a_broken_function_gets_a_calm_word(monkeypatch, function, words):
-    monkeypatch.setattr(functions, "PATIENCE", 0.5 if function is endless else 60)
+    monkeypatch.setattr(judge_function, "TIME_LIMIT", 0.5 if function is endless else 60)
     verdict = cl.check("01-mean-miss", function)
     assert verdict.status == "wrong" and words in repr(verdict)
     assert "<b>" not in verdict._repr_markdown_() and "$x" not in verdict._repr_markdown_()
@@ -205,12 +206,12 @@ def test_a_broken_function_gets_a_calm_word(monkeypatch, function, words):
 def test_a_prediction_tells_nothing_before_a_guess_and_keeps_the_first():
     asked = cl.Prediction("How far?", 138, "It runs away.", within=50, low="Too tame.", unit="m")
     control = asked._control
-    control._hear(None, {"reveal": True}, [])
+    control._on_message(None, {"reveal": True}, [])
     assert "138" not in f"{control.state}{asked._repr_mimebundle_()[0]['text/html']}"
     for message in ({"guess": None}, {"guess": 15}, {"guess": 138}):
-        control._hear(None, message, [])
+        control._on_message(None, message, [])
     assert control.state["guess"] == "15 m" and "happened" not in control.state
-    control._hear(None, {"reveal": True}, [])
+    control._on_message(None, {"reveal": True}, [])
     assert (
         control.state["happened"] == "138 m" and control.state["words"] == "Too tame. It runs away."
     )

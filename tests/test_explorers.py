@@ -191,7 +191,7 @@ def test_a_slow_update_ends_where_python_has_no_threads(monkeypatch):
         raise RuntimeError("can't start new thread")
 
     monkeypatch.setattr(threading.Thread, "start", refuse)
-    monkeypatch.setattr(worker, "PATIENCE", 0)
+    monkeypatch.setattr(worker, "SLOW_SECONDS", 0)
     monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
     ex, frames = cl.explore.parameter_sliders(), []
     ex.live.observe(lambda change: frames.append(change.new), "frame")

@@ -49,9 +49,9 @@ def assert_as_if_drawn_afresh(ex):
     moving = [a for ax in ex.figure.axes for a in ax.get_children() if a.get_animated()]
     moving.sort(key=lambda artist: artist.get_zorder())
     fresh = [list(shape) for a in moving for shape in ShapeRenderer(ex.figure).shapes_of(a)]
-    heads = [list(mark.for_page(ex.figure)) for mark in ex.live.marks.values()]
+    heads = [list(mark.as_shape(ex.figure)) for mark in ex.live.marks.values()]
     assert json.loads(ex.live.frame)["shapes"] == fresh + heads
-    assert [a in ex.live.marks for a in moving] == [bool(edges.mark(a)) for a in moving]
+    assert [a in ex.live.marks for a in moving] == [bool(edges.for_artist(a)) for a in moving]
 
 
 @pytest.mark.parametrize("settings", [{}, {"yscale": "log"}, {"projection": "polar"}])

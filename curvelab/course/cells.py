@@ -3,7 +3,7 @@
 from typing import Any
 
 from curvelab.course import exercises
-from curvelab.course.exercise import Exercise
+from curvelab.course.checking.exercise import Exercise
 
 Cell = dict[str, Any]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from curvelab.course import exercises
-from curvelab.course.verdict import Note, Verdict
+from curvelab.course.checking.verdict import Note, Verdict
 from curvelab.library.errors import InputError
 
 if TYPE_CHECKING:

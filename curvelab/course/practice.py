@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from curvelab.course.exercise import Exercise
-from curvelab.course.verdict import Note, Verdict
+from curvelab.course.checking.exercise import Exercise
+from curvelab.course.checking.verdict import Note, Verdict
 from curvelab.library.inputs.values import whole_number
 
 

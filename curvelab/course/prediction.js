@@ -17,7 +17,7 @@ function render({ model, el }) {
     if (!forNotebook) event.stopPropagation();
   };
 
-  function ask({ choices, unit, question }) {
+  function showQuestion({ choices, unit, question }) {
     const form = add(body, "form");
     for (const guess of choices) {
       add(form, "button", { type: "button", textContent: guess, onclick: () => model.send({ guess }) });
@@ -32,7 +32,7 @@ function render({ model, el }) {
     };
   }
 
-  function wait({ guess }) {
+  function showGuess({ guess }) {
     const row = add(body, "form");
     const words = add(row, "span", { textContent: "You said " });
     add(words, "strong", { textContent: guess });
@@ -40,7 +40,7 @@ function render({ model, el }) {
     add(row, "button", { type: "button", textContent: "What happened?", onclick: () => model.send({ reveal: true }) });
   }
 
-  function compare({ guess, happened, close, words }) {
+  function showOutcome({ guess, happened, close, words }) {
     const pair = add(body, "dl", { className: close ? "curvelab-close" : "" });
     for (const [name, value] of [["You said", guess], ["What happened", happened]]) {
       const part = add(pair, "div");
@@ -54,7 +54,9 @@ function render({ model, el }) {
     const state = model.get("state");
     const hadFocus = body.contains(document.activeElement);
     body.replaceChildren();
-    (state.happened ? compare : state.guess ? wait : ask)(state);
+    if (state.happened) showOutcome(state);
+    else if (state.guess) showGuess(state);
+    else showQuestion(state);
     if (hadFocus) body.focus({ preventScroll: true });
   }
 

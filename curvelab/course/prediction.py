@@ -42,21 +42,23 @@ class Prediction:
     unit: str = ""
 
     def __post_init__(self) -> None:
-        if self.right not in self.choices if self.choices else isinstance(self.right, str):
+        valid = self.right in self.choices if self.choices else not isinstance(self.right, str)
+        if not valid:
             raise InputError("right must be one of the choices or, if there are none, a number.")
 
     def reply(self, guess: Any) -> dict[str, Any]:
         """The guess beside what happened, with a word on what may lie behind it."""
         if self.choices:
-            close, word = guess == self.right, self.choices[guess]
+            close = guess == self.right
+            hint = self.choices[guess]
         else:
-            miss = guess - float(self.right)
-            close = abs(miss) <= self.within
-            word = "" if close else self.low if miss < 0 else self.high
-        words = f"{'Well judged.' if close else word} {self.outcome}".strip()
-        return {"happened": self.said(self.right), "close": close, "words": words}
+            error = guess - float(self.right)
+            close = abs(error) <= self.within
+            hint = self.low if error < 0 else self.high
+        words = f"{'Well judged.' if close else hint} {self.outcome}".strip()
+        return {"happened": self.as_text(self.right), "close": close, "words": words}
 
-    def said(self, value: Any) -> str:
+    def as_text(self, value: Any) -> str:
         return value if self.choices else f"{text.number(value, 6)} {self.unit}".strip()
 
     @cached_property
@@ -83,18 +85,25 @@ class Control(anywidget.AnyWidget):
     state = traitlets.Dict().tag(sync=True)
 
     def __init__(self, prediction: Prediction) -> None:
-        asked = {"question": prediction.question, "choices": [*prediction.choices]}
-        super().__init__(state=asked | {"unit": prediction.unit})
-        self.prediction, self.guess = prediction, None
-        self.on_msg(self._hear)
+        state = {
+            "question": prediction.question,
+            "choices": list(prediction.choices),
+            "unit": prediction.unit,
+        }
+        super().__init__(state=state)
+        self.prediction = prediction
+        self.guess = None
+        self.on_msg(self._on_message)
 
-    def _hear(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
-        guess, choices = message.get("guess"), self.prediction.choices
-        valid = (
-            guess in choices if choices else isinstance(guess, int | float) and math.isfinite(guess)
-        )
+    def _on_message(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
+        """Keep the first valid guess. After that, answer a request to reveal."""
+        guess = message.get("guess")
+        if self.prediction.choices:
+            valid = guess in self.prediction.choices
+        else:
+            valid = isinstance(guess, int | float) and math.isfinite(guess)
         if self.guess is None and valid:
             self.guess = guess
-            self.state = self.state | {"guess": self.prediction.said(guess)}
+            self.state = self.state | {"guess": self.prediction.as_text(guess)}
         elif self.guess is not None and message.get("reveal"):
             self.state = self.state | self.prediction.reply(self.guess)

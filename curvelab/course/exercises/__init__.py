@@ -20,7 +20,7 @@ from typing import Any
 
 import numpy as np
 
-from curvelab.course.exercise import Exercise
+from curvelab.course.checking.exercise import Exercise
 from curvelab.library.errors import InputError
 
 FOLDER = Path(__file__).parent

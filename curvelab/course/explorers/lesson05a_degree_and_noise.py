@@ -4,7 +4,7 @@ import numpy as np
 
 import curvelab as cl
 from curvelab import draw, text
-from curvelab.course.simulation import (
+from curvelab.course.explorers.common.simulation import (
     GRID,
     HELD_OUT_X,
     TRUTHS,

@@ -4,7 +4,13 @@ import numpy as np
 
 import curvelab as cl
 from curvelab import draw
-from curvelab.course.simulation import GRID, TRUTHS, add_controls, all_degrees, unit_noise
+from curvelab.course.explorers.common.simulation import (
+    GRID,
+    TRUTHS,
+    add_controls,
+    all_degrees,
+    unit_noise,
+)
 
 SAMPLES = 15
 SCENES = [

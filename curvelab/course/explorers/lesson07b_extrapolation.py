@@ -2,7 +2,7 @@
 
 import curvelab as cl
 from curvelab import draw
-from curvelab.course.forecasts import following, forecaster, polynomial
+from curvelab.course.explorers.common.forecasts import following, forecaster, polynomial
 
 SCENES = [
     cl.Scene(

@@ -4,7 +4,12 @@ import ipywidgets as widgets
 
 import curvelab as cl
 from curvelab import draw, text
-from curvelab.course.forecasts import exponential, forecaster, polynomial, two_lines
+from curvelab.course.explorers.common.forecasts import (
+    exponential,
+    forecaster,
+    polynomial,
+    two_lines,
+)
 
 MOST_AHEAD = 50
 SCENES = [

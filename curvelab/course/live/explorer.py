@@ -5,25 +5,20 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 import ipywidgets as widgets
 import traitlets
 from matplotlib.axes import Axes
 
 from curvelab.course.live import outputs
+from curvelab.course.live.cell_records import current_record
 from curvelab.course.live.figure import Handles, LiveFigure, Readout
 from curvelab.course.live.worker import Worker
 from curvelab.library.errors import InputError
 from curvelab.library.plots import draw
 
-Control = TypeVar("Control")
 Update = Callable[[], str | Readout | None]
-
-# The explorers that each notebook cell made, and the run of the cell that made them.
-_by_cell: dict[str, tuple[str, list["Explorer"]]] = {}
-# Each explorer's memory, by its cell, its class, and how many of that class the cell made first.
-_memories: dict[tuple[str, str, int], dict[str, Any]] = {}
 
 
 @dataclass(frozen=True)
@@ -53,7 +48,8 @@ class Explorer(widgets.HBox):
     scene = traitlets.Instance(Scene, allow_none=True)
 
     def __init__(self, description: str, size: tuple[float, float] = (6.4, 4.1)) -> None:
-        self.live, self.panel = LiveFigure(description, size), widgets.VBox()
+        self.live = LiveFigure(description, size)
+        self.panel = widgets.VBox()
         super().__init__([self.panel, self.live])
         self.add_class("curvelab-explorer")
         self.panel.add_class("curvelab-controls")
@@ -62,32 +58,31 @@ class Explorer(widgets.HBox):
         self.scenes: Sequence[Scene] = ()
         self.readout: Readout = []
         self.problem = ""
-        self.memory: dict[str, Any] = {}
         self._initial: dict[str, Any] = {}
         self._update: Update | None = None
-        self._holding = threading.local()
-        self._worker = Worker(self._redraw, self._report)
-        self._stop = widgets.Button(
+        self._thread_state = threading.local()
+        self._worker = Worker(self._redraw, self._show_progress)
+        self._stop_button = widgets.Button(
             description="Stop", button_style="warning", layout={"display": "none"}
         )
-        self._stop.on_click(lambda _: self._interrupt())
-        self.live.on_msg(self._hear)
-        _replace_earlier_run(self)
+        self._stop_button.on_click(lambda _: self._interrupt())
+        self.live.on_msg(self._on_message)
+        self.memory = current_record().add_explorer(self)
 
-    def add(self, name: str, control: Control, then: Callable[[], None] | None = None) -> Control:
+    def add(self, name: str, control: Any, then: Callable[[], None] | None = None) -> Any:
         """Adopt any widget with a `value`. `then` runs when it changes, before the redraw."""
-        part: Any = control
-
-        def changed(_: Any) -> None:
-            with self._one_frame():
-                if then:
-                    then()
-
-        self.controls[name], self._initial[name] = part, part.value
-        part.observe(changed, "value")
-        if isinstance(part, widgets.Widget):
-            self.panel.children += (part,)
+        self.controls[name] = control
+        self._initial[name] = control.value
+        control.observe(lambda _: self._respond(then), "value")
+        if isinstance(control, widgets.Widget):
+            self.panel.children += (control,)
         return control
+
+    def _respond(self, action: Callable[[], None] | None) -> None:
+        """Run a control's action, if it has one, and draw one frame."""
+        with self._one_frame():
+            if action:
+                action()
 
     def slider(
         self, name: str, value: float, low: float, high: float, step: float = 1, **more: Any
@@ -109,6 +104,7 @@ class Explorer(widgets.HBox):
         return self.add(name, box, then)
 
     def setting(self, name: str, value: Any) -> Value:
+        """State with no widget, which Reset and scenes treat like any other control."""
         return self.add(name, Value(value=value))
 
     def points(
@@ -126,30 +122,28 @@ class Explorer(widgets.HBox):
         return self.add(name, self.live.handles[-1], then)
 
     def button(self, name: str, action: Callable[[], None]) -> Any:
-        def clicked(_: Any) -> None:
-            with self._one_frame():
-                action()
-
         button = widgets.Button(description=name)
-        button.on_click(clicked)
+        button.on_click(lambda _: self._respond(action))
         self.panel.children += (button,)
         return button
 
     def drag_moves(self, across: Any, up: Any, ax: Axes | None = None) -> None:
         """Let a drag on the picture, or on these axes, move two sliders, as to turn a solid."""
-        began: dict[str, tuple[float, float]] = {}
+        start_values: dict[str, tuple[float, float]] = {}  # of the sliders, by the drag's id
 
-        def follow(drag: str, start: list[float], *shares: float) -> None:
+        def on_drag(drag_id: str, start: list[float], *distances: float) -> None:
+            """The start and the distances, across and up, are fractions of the figure."""
             if ax and not ax.get_position(original=True).contains(*start):
                 return
-            if drag not in began:
-                began.clear()
-                began[drag] = across.value, up.value
-            for slider, value, share in zip((across, up), began[drag], shares):
-                steps = round(share * (slider.max - slider.min) / slider.step)
+            if drag_id not in start_values:
+                start_values.clear()
+                start_values[drag_id] = across.value, up.value
+            # A drag over the whole figure covers a slider's whole range.
+            for slider, value, distance in zip((across, up), start_values[drag_id], distances):
+                steps = round(distance * (slider.max - slider.min) / slider.step)
                 slider.value = value + steps * slider.step
 
-        self.live.on_drag = follow
+        self.live.on_drag = on_drag
 
     def speak(self, words: str) -> None:
         """Give screen readers what the figure shows and the readout leaves out."""
@@ -158,10 +152,11 @@ class Explorer(widgets.HBox):
     def start(self, update: Update, scenes: Sequence[Scene] = ()) -> "Explorer":
         """`update` returns the text to show, or raises InputError to explain why it cannot."""
         for scene in scenes:
-            self._check(scene)
-        self._update, self.scenes = update, scenes
+            self._check_names(scene)
+        self._update = update
+        self.scenes = scenes
         self.button("Reset", self.reset)
-        self.panel.children += (self._stop,)
+        self.panel.children += (self._stop_button,)
         self._redraw()
         return self
 
@@ -170,7 +165,7 @@ class Explorer(widgets.HBox):
         """Whether it has been started, and not closed since."""
         return self._update is not None
 
-    def _check(self, scene: Scene) -> None:
+    def _check_names(self, scene: Scene) -> None:
         for name in (*scene.setup, *scene.reveal):
             if name not in self.controls:
                 known = ", ".join(map(repr, self.controls)) or "none"
@@ -189,6 +184,7 @@ class Explorer(widgets.HBox):
         self.set(self._initial)
 
     def set_up(self, scene: Scene) -> None:
+        """Put the controls as they stand when the scene's question is asked."""
         with self._one_frame():
             self.reset()
             self.set(scene.setup)
@@ -201,15 +197,16 @@ class Explorer(widgets.HBox):
     @contextmanager
     def quietly(self) -> Iterator[bool]:
         """Change controls without a redraw. Yields whether this is the outermost such block."""
-        outermost = not getattr(self._holding, "on", False)
-        self._holding.on = True
+        outermost = not getattr(self._thread_state, "quiet", False)
+        self._thread_state.quiet = True
         try:
             yield outermost
         finally:
-            self._holding.on = not outermost
+            self._thread_state.quiet = not outermost
 
     @contextmanager
     def _one_frame(self) -> Iterator[None]:
+        """Stop any slow update, let the block change controls, and then redraw once."""
         with self.quietly() as outermost:
             if outermost:
                 self._worker.cancel()
@@ -218,38 +215,41 @@ class Explorer(widgets.HBox):
             self._worker.run()
 
     def _redraw(self) -> None:
+        """Call the update, and show what it drew and what it returned or raised."""
         if not self._update:
             return
         try:
             with self.quietly():
                 self.problem = ""  # an update may set this, to show it beside its text
-                said = self._update() or []
+                readout = self._update() or []
         except InputError as error:
-            said, self.problem = [], str(error)
+            readout = []
+            self.problem = str(error)
         except Exception as error:
-            self.live.tell([], f"This explorer has a fault: {error!r}")
+            self.live.send_frame([], f"This explorer has a fault: {error!r}")
             raise
         finally:
-            self._stop.layout.display = "none"
-        self.readout = [said] if isinstance(said, str) else said
+            self._stop_button.layout.display = "none"
+        self.readout = [readout] if isinstance(readout, str) else readout
         self.live.show(self.readout, self.problem)
 
-    def _report(self, doing: str, can_stop: bool) -> None:
-        self._stop.layout.display = None if can_stop else "none"
-        self.live.tell([], doing)
+    def _show_progress(self, doing: str, can_stop: bool) -> None:
+        self._stop_button.layout.display = None if can_stop else "none"
+        self.live.send_frame([], doing)
 
     def _interrupt(self) -> None:
         if self._worker.cancel():
             self.problem = "Stopped before a fit was found. Change the model, or press Reset."
             self.live.show([], self.problem)
 
-    def _hear(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
+    def _on_message(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
+        """The page reports that handles have moved, or that the picture was dragged or clicked."""
         with self._one_frame():
-            self.live.answering = message.get("id", self.live.answering)
+            self.live.reply_to = message.get("id", self.live.reply_to)
             for group, index, x, y in message.get("moves", []):
                 handles = self.live.handles[group]
                 points = handles.value.copy()
-                points[index : index + 1] = x, y
+                points[index : index + 1] = x, y  # a slice, as the point may be gone by now
                 handles.value = points
             if "drag" in message and self.live.on_drag:
                 self.live.on_drag(*message["drag"])
@@ -273,36 +273,24 @@ class Explorer(widgets.HBox):
             return
         self._worker.cancel()
         self._update = self.live.on_click = self.live.on_drag = None
-        for part in (self.panel, self.live):
-            close_all(part)
+        close_all(self.panel)
+        close_all(self.live)
         self.layout.close()
         super().close()
         # The notebook's Out history may keep this object, so let go of all that is large.
         self.live.release()
-        self.panel.children, self.controls, self._initial = (), {}, {}
+        self.panel.children = ()
+        self.controls = {}
+        self._initial = {}
+        self.memory = {}
 
 
 def close_all(widget: Any) -> None:
     """ipywidgets keeps every widget, layout and style alive until it is closed by name."""
-    for part in (
-        *getattr(widget, "children", ()),
-        *(getattr(widget, k, None) for k in ("layout", "style")),
-    ):
+    for child in getattr(widget, "children", ()):
+        close_all(child)
+    for name in ("layout", "style"):
+        part = getattr(widget, name, None)
         if isinstance(part, widgets.Widget):
-            close_all(part)
+            part.close()
     widget.close()
-
-
-def _replace_earlier_run(explorer: Explorer) -> None:
-    """Running a cell again closes the explorers that it made last time, and hands on memories."""
-    cell, run = outputs.running_cell()
-    if not cell:
-        return
-    last_run, made = _by_cell.get(cell, ("", []))
-    if run != last_run:
-        while made:
-            made.pop().close()
-    kind = type(explorer).__name__
-    place = sum(type(other).__name__ == kind for other in made)
-    explorer.memory = _memories.setdefault((cell, kind, place), {})
-    _by_cell[cell] = run, [*made, explorer]

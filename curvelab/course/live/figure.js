@@ -9,6 +9,7 @@ function add(parent, tag, className) {
   return parent.appendChild(node);
 }
 
+// Set only the attributes that differ.
 function set(node, attributes) {
   for (const [name, value] of Object.entries(attributes)) {
     if (node.getAttribute(name) !== String(value)) node.setAttribute(name, value);
@@ -21,15 +22,16 @@ function patch(parent, items, make, update) {
   items.forEach((item, k) => update(parent.children[k] ?? make(parent), item, k));
 }
 
-function write(node, text) {
+function setText(node, text) {
   if (node.childElementCount || node.textContent !== text) node.textContent = text;
 }
 
-function writeBlock(node, block) {
-  if (typeof block === "string") return write(node, block);
+// One block of the readout: a line of text, or a table whose first row is its heading.
+function setBlock(node, block) {
+  if (typeof block === "string") return setText(node, block);
   if (!node.childElementCount) node.textContent = "";
   patch(node.firstChild ?? add(node, "table"), block, (table) => add(table, "tr"), (row, cells, k) =>
-    patch(row, cells, () => add(row, k ? "td" : "th"), write));
+    patch(row, cells, () => add(row, k ? "td" : "th"), setText));
 }
 
 function render({ model, el }) {
@@ -48,21 +50,22 @@ function render({ model, el }) {
   set(readout, { "aria-live": "polite" });
 
   // One message is in flight at a time. Newer moves replace those that wait behind it.
-  const waiting = new Map();
+  const pending = new Map();
   let inFlight = null;
-  let drag; // of the whole picture: its name, where it began, and how far it has gone across and up
+  let drag; // of the whole picture: its id, where it began, and how far it has gone across and up
   function send() {
-    if (inFlight || !(waiting.size || drag)) return;
-    inFlight = { id: String(Math.random()), moves: new Map(waiting) };
-    model.send({ id: inFlight.id, moves: [...waiting.values()], ...(drag && { drag }) });
-    waiting.clear();
+    if (inFlight || !(pending.size || drag)) return;
+    inFlight = { id: String(Math.random()), moves: new Map(pending) };
+    model.send({ id: inFlight.id, moves: [...pending.values()], ...(drag && { drag }) });
+    pending.clear();
     drag = undefined;
   }
 
-  function place(node, point) {
+  // Show a handle at a point in the data's units, or at the edge if the point is beyond it.
+  function position(node, point) {
     const { box, limits, name, points } = node.group;
-    const part = point.map((v, k) => (v - limits[k][0]) / (limits[k][1] - limits[k][0]));
-    const [left, bottom] = part.map((p, k) => 100 * (box[k] + box[k + 2] * Math.min(1, Math.max(0, p))));
+    const fractions = point.map((v, k) => (v - limits[k][0]) / (limits[k][1] - limits[k][0]));
+    const [left, bottom] = fractions.map((p, k) => 100 * (box[k] + box[k + 2] * Math.min(1, Math.max(0, p))));
     node.point = point;
     set(node, {
       style: `left:${left}%;bottom:${bottom}%;color:${node.group.color}`,
@@ -71,6 +74,7 @@ function render({ model, el }) {
     });
   }
 
+  // Snap the target to the handle's steps within the axes, and tell Python. A step of 0 locks.
   function move(node, target) {
     const { step, limits } = node.group;
     const point = target.map((v, k) => {
@@ -80,11 +84,12 @@ function render({ model, el }) {
       return +(steps * step[k]).toPrecision(12);
     });
     if (point.every((v, k) => v === node.point[k])) return;
-    place(node, point);
-    waiting.set(node, [node.groupIndex, node.index, ...point]);
+    position(node, point);
+    pending.set(node, [node.groupIndex, node.index, ...point]);
     send();
   }
 
+  // Where the pointer is, in fractions of the figure from its lower left corner.
   function fractionAt(event) {
     const area = stage.getBoundingClientRect();
     return [(event.clientX - area.left) / area.width, (area.bottom - event.clientY) / area.height];
@@ -97,7 +102,10 @@ function render({ model, el }) {
       node.setPointerCapture(event.pointerId);
       node.focus({ preventScroll: true });
     };
-    node.onmousedown = (event) => (event.preventDefault(), event.stopPropagation());
+    node.onmousedown = (event) => {
+      event.preventDefault();
+      event.stopPropagation();
+    };
     node.onpointermove = (event) => {
       if (!node.hasPointerCapture(event.pointerId)) return;
       const { box, limits } = node.group;
@@ -119,16 +127,18 @@ function render({ model, el }) {
 
   stage.onpointerdown = (down) => {
     if (!stage.classList.contains("curvelab-draggable") || down.target.closest(".curvelab-handle")) return;
-    const [name, from] = [String(Math.random()), fractionAt(down)];
+    const id = String(Math.random());
+    const from = fractionAt(down);
     down.preventDefault();
     stage.setPointerCapture(down.pointerId);
     stage.onpointermove = (event) => {
       if (!stage.hasPointerCapture(event.pointerId)) return;
-      drag = [name, from, ...fractionAt(event).map((f, k) => f - from[k])];
+      drag = [id, from, ...fractionAt(event).map((f, k) => f - from[k])];
       send();
     };
   };
 
+  // Bring the page up to date with a frame, changing only what differs.
   function paint(frame) {
     const [width, height] = frame.size;
     set(root, { style: `--aspect:${width / height}` });
@@ -143,14 +153,15 @@ function render({ model, el }) {
     });
     const points = frame.handles.flatMap((group, groupIndex) =>
       group.points.map((_, index) => ({ group, groupIndex, index })));
-    patch(handles, points, makeHandle, (node, own) => {
-      Object.assign(node, own);
-      set(node, { class: `curvelab-handle${own.group.square ? " curvelab-square" : ""}` });
-      if (!waiting.has(node) && !inFlight?.moves.has(node)) place(node, own.group.points[own.index]);
+    patch(handles, points, makeHandle, (node, point) => {
+      Object.assign(node, point);
+      set(node, { class: `curvelab-handle${point.group.square ? " curvelab-square" : ""}` });
+      // A handle with a move still on its way is ahead of this frame, so it stays where it is.
+      if (!pending.has(node) && !inFlight?.moves.has(node)) position(node, point.group.points[point.index]);
     });
     set(background, { alt: `${model.get("description")} ${frame.spoken}`.trim() });
-    write(problem, frame.problem);
-    patch(readout, frame.readout, () => add(readout, "div"), writeBlock);
+    setText(problem, frame.problem);
+    patch(readout, frame.readout, () => add(readout, "div"), setBlock);
     root.dataset.frame = Number(root.dataset.frame) + 1;
   }
 
@@ -160,7 +171,7 @@ function render({ model, el }) {
   async function show() {
     if (!model.get("frame")) return;
     const frame = (latest = JSON.parse(model.get("frame")));
-    if (frame.answering === inFlight?.id) inFlight = null;
+    if (frame.reply_to === inFlight?.id) inFlight = null;
     send();
     const svg = model.get("background");
     if (svg !== shownBackground) {

@@ -6,7 +6,8 @@ when matplotlib marks it stale. Whatever runs off its axes gets an arrowhead at 
 
 import itertools
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -33,35 +34,50 @@ class Handles(traitlets.HasTraits):
 
     def __init__(self, name: str, ax: Axes, xy: Any, step: Any, color: str, square: bool) -> None:
         super().__init__(value=np.array(xy, dtype=float))
-        self.name, self.ax, self.color, self.square = name, ax, color, square
+        self.name = name
+        self.ax = ax
+        self.color = color
+        self.square = square
         self.step = np.broadcast_to(step, 2).tolist()
 
     @traitlets.validate("value")
     def _as_rows(self, proposal: Any) -> Any:
         return np.array(proposal["value"], dtype=float).reshape(-1, 2)
 
-    def stand_in(self) -> Artist:
+    def draw_dots(self) -> Artist:
         """Dots for a still picture. Like the page's handles, they go no further than the edge."""
-        x, y = (
-            values.clip(*sorted(limits))
-            for values, limits in zip(self.value.T, (self.ax.get_xlim(), self.ax.get_ylim()))
+        x, y = self.value.clip(*np.sort(self.ax.viewLim.get_points(), axis=0)).T
+        return draw.data(
+            self.ax,
+            x,
+            y,
+            color=self.color,
+            marker="s" if self.square else "o",
+            markersize=9,
+            zorder=9,
+            clip_on=False,
+            scalex=False,
+            scaley=False,
         )
-        look: dict[str, Any] = {"color": self.color, "marker": "s" if self.square else "o"}
-        fixed: dict[str, Any] = {"scalex": False, "scaley": False, "clip_on": False}
-        return draw.data(self.ax, x, y, markersize=9, zorder=9, **look, **fixed)
 
     def state(self) -> dict[str, Any]:
-        look = {"name": self.name, "color": self.color, "square": self.square, "step": self.step}
+        """What figure.js needs to show the handles. The axes' box is in fractions of the figure."""
         # Not get_position(), which would mark the background stale.
-        corner, far = self.ax.figure.transFigure.inverted().transform(self.ax.bbox.get_points())
-        return look | {
-            "box": [*corner.tolist(), *(far - corner).tolist()],
+        box = self.ax.bbox.transformed(self.ax.figure.transFigure.inverted())
+        return {
+            "name": self.name,
+            "color": self.color,
+            "square": self.square,
+            "step": self.step,
+            "box": box.bounds,
             "limits": self.ax.viewLim.get_points().T.tolist(),
             "points": self.value.tolist(),
         }
 
 
 class LiveFigure(anywidget.AnyWidget):
+    """The widget. `background` is an SVG picture, and `frame` is JSON with all that moves."""
+
     _esm = traitlets.Unicode((HERE / "figure.js").read_text("utf-8")).tag(sync=True)
     _css = traitlets.Unicode((HERE / "figure.css").read_text("utf-8")).tag(sync=True)
     description = traitlets.Unicode().tag(sync=True)
@@ -74,58 +90,58 @@ class LiveFigure(anywidget.AnyWidget):
         self.handles: list[Handles] = []
         self.on_click: Callable[[float, float], None] | None = None
         self.on_drag: Callable[[str, list[float], float, float], None] | None = None
-        self.answering = ""  # the page's last message, which it waits on before sending another
+        self.reply_to = ""  # the id of the page's last message: it sends no more until answered
         self.spoken = ""  # for screen readers only, where the readout leaves something out
         self._serials = itertools.count()
         self._renderer = ShapeRenderer(self.figure)
         self._shapes: dict[Artist, list[Shape]] = {}
-        self.marks: dict[Artist | Handles, edges.Mark] = {}  # of whatever runs off its axes
+        self.marks: dict[Artist | Handles, edges.Arrowheads] = {}  # of whatever runs off its axes
 
-    def _moving(self) -> list[Artist]:
+    def _moving_artists(self) -> list[Artist]:
         artists = [a for ax in self.figure.axes for a in ax.get_children() if a.get_animated()]
         return sorted(artists, key=Artist.get_zorder)
 
     def show(self, readout: Readout, problem: str = "") -> None:
         """Send a frame. With a `problem`, artists that were not just updated are left out."""
-        moving = self._moving()
-        touched = {artist for artist in moving if artist.stale}
-        with self.hold_sync():
+        moving = self._moving_artists()
+        changed = {artist for artist in moving if artist.stale}
+        with self.hold_sync():  # a new background travels with its frame
             if self.figure.stale:
                 self._draw_background(moving)
-            shown = [artist for artist in moving if artist in touched or not problem]
+
+            # Draw the artists that have changed. The others keep their shapes.
+            previous = self._shapes
+            self._shapes = {}
             for artist in moving:
-                if artist in touched or artist not in shown:
-                    self._shapes.pop(artist, None)
-                    self.marks.pop(artist, None)
-            strayed = []
-            for artist in shown:
-                if artist not in self._shapes:
+                if problem and artist not in changed:
+                    continue
+                if artist in previous and artist not in changed:
+                    self._shapes[artist] = previous[artist]
+                else:
                     self._shapes[artist] = self._renderer.shapes_of(artist)
-                    if self._renderer.strayed:
-                        strayed.append(artist)
-            self._shapes = {artist: self._shapes[artist] for artist in shown}
-            self._mark(strayed)
+                    self._set_mark(artist, edges.for_artist(artist))
+
+            # An artist that has left the picture takes its arrowheads with it.
+            for artist in previous.keys() - self._shapes.keys():
+                self._set_mark(artist, None)
+            for group in self.handles:
+                self._set_mark(group, edges.for_handles(group.ax, group.value, group.color))
+
             for artist in (*moving, self.figure):
                 artist.stale = False
-            self.tell(readout, problem)
+            self.send_frame(readout, problem)
 
-    def _mark(self, artists: list[Artist]) -> None:
-        """Find the arrowheads of these artists and of the handles, and keep the others'."""
-        found: dict[Artist | Handles, edges.Mark | None] = dict(self.marks)
-        found |= {artist: edges.mark(artist) for artist in artists}
-        found |= {h: edges.mark_handles(h.ax, h.value, h.color) for h in self.handles}
-        self.marks = {
-            owner: mark
-            for owner, mark in found.items()
-            if mark and (isinstance(owner, Handles) or owner.axes)  # it may have been removed
-        }
+    def _set_mark(self, owner: Artist | Handles, arrowheads: edges.Arrowheads | None) -> None:
+        self.marks.pop(owner, None)
+        if arrowheads:
+            self.marks[owner] = arrowheads
 
-    def tell(self, readout: Readout, problem: str = "") -> None:
-        """Send the words, over the picture as it last was."""
-        shapes = [shape for own in self._shapes.values() for shape in own]
-        shapes += [mark.for_page(self.figure) for mark in self.marks.values()]
+    def send_frame(self, readout: Readout, problem: str = "") -> None:
+        """Send this text, with the picture as it was last drawn."""
+        shapes = list(itertools.chain(*self._shapes.values()))
+        shapes += [mark.as_shape(self.figure) for mark in self.marks.values()]
         frame = {
-            "size": self.figure.bbox.get_points()[1].tolist(),
+            "size": self.figure.bbox.size.tolist(),
             "shapes": shapes,
             "handles": [group.state() for group in self.handles],
             "clickable": self.on_click is not None,
@@ -133,49 +149,55 @@ class LiveFigure(anywidget.AnyWidget):
             "readout": readout,
             "problem": problem,
             "spoken": "" if problem else self.spoken,
-            "answering": self.answering,
+            "reply_to": self.reply_to,
             "serial": next(self._serials),  # so that a frame like the last is still sent
         }
         self.frame = json.dumps(frame, separators=(",", ":"))
 
     def _draw_background(self, moving: list[Artist]) -> None:
-        shown = [artist for artist in moving if artist.get_visible()]
-        for artist in shown:
-            artist.set_visible(False)
-        try:
+        with _hidden(moving):
             self.background = draw.render(self.figure, "svg", dpi=144).decode()
-        finally:
-            for artist in shown:
-                artist.set_visible(True)
-        self._shapes, self.marks = {}, {}
-        plotted = [
-            artist
-            for ax in self.figure.axes
-            for artist in (*ax.lines, *ax.patches, *ax.collections)
-            if ax.get_visible() and not artist.get_animated()
-        ]
-        self._mark(plotted)
+        # The axes may have moved, so no shape or arrowhead still holds.
+        self._shapes = {}
+        self.marks = {}
+        for ax in self.figure.axes:
+            for artist in (*ax.lines, *ax.patches, *ax.collections):
+                if ax.get_visible() and not artist.get_animated():
+                    self._set_mark(artist, edges.for_artist(artist))
 
     def still(self, kind: str = "png", dpi: float = 110) -> bytes:
         """The figure as it stands, as a PNG, SVG or PDF file."""
-        absent = [a for a in self._moving() if a not in self._shapes and a.get_visible()]
-        extras = [group.stand_in() for group in self.handles]
-        extras += [mark.for_still(self.figure) for mark in self.marks.values()]
+        left_out = [artist for artist in self._moving_artists() if artist not in self._shapes]
+        # The page draws the handles and the arrowheads, so here matplotlib has to.
+        extras = [group.draw_dots() for group in self.handles]
+        extras += [mark.add_to(self.figure) for mark in self.marks.values()]
         engine = self.figure.get_layout_engine()
         self.figure.set_layout_engine("none")  # the page's background must go on matching
-        for artist in absent:
-            artist.set_visible(False)
         try:
-            return draw.render(self.figure, kind, dpi)
+            with _hidden(left_out):
+                return draw.render(self.figure, kind, dpi)
         finally:
             for extra in extras:
                 extra.remove()
-            for artist in absent:
-                artist.set_visible(True)
             self.figure.set_layout_engine(engine)
             self.figure.stale = False
 
     def release(self) -> None:
+        """Let go of all that is large."""
         self.figure.clear()
         self.marks = {}
-        self.handles, self._shapes, self.background, self.frame = [], {}, "", ""
+        self.handles = []
+        self._shapes = {}
+        self.background = self.frame = ""
+
+
+@contextmanager
+def _hidden(artists: list[Artist]) -> Iterator[None]:
+    visible = list(filter(Artist.get_visible, artists))
+    for artist in visible:
+        artist.set_visible(False)
+    try:
+        yield
+    finally:
+        for artist in visible:
+            artist.set_visible(True)

@@ -6,62 +6,66 @@ from collections.abc import Callable
 
 from curvelab.library import progress
 
-PATIENCE = 0.25  # seconds; about when a delay starts to feel like a hang
+SLOW_SECONDS = 0.25  # seconds; about when a delay starts to feel like a hang
 
 
-class _Abandoned(BaseException):
-    pass
+class _Aborted(BaseException):
+    """Not an Exception, so that the task does not catch it."""
 
 
 class Worker:
     """Runs a task at once. If it turns out slow, starts it again with a report of its progress.
 
     A widget's messages wait until its handler returns, so the slow run gets a thread, and a Stop
-    button can be heard. Where Python has no threads, as in a browser, it just runs to its end.
+    button can still work. Where Python has no threads, as in a browser, it just runs to its end.
     """
 
     def __init__(self, task: Callable[[], None], report: Callable[[str, bool], None]) -> None:
-        self._task, self._report = task, report
+        self._task = task
+        self._report = report  # takes what the task is doing, and whether it can be stopped
         self._thread: threading.Thread | None = None
         self._cancelled = False
         self._lock = threading.Lock()  # JupyterLab runs widgets and cells in different threads
 
     def run(self) -> None:
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + SLOW_SECONDS
 
-        def impatient(doing: str) -> None:
+        def abort_if_slow(doing: str) -> None:
             if time.monotonic() > deadline:
-                raise _Abandoned
+                raise _Aborted
 
-        if self._attempt(impatient):
+        if self._attempt(abort_if_slow):
             return
         self._cancelled = False
-        self._thread = threading.Thread(target=self._run_slowly, daemon=True)
+        self._thread = threading.Thread(target=self._run_with_progress, daemon=True)
         try:
             self._thread.start()
-        except RuntimeError:
+        except RuntimeError:  # this Python has no threads
             self._thread = None
-            self._run_slowly()
+            self._run_with_progress()
 
-    def _run_slowly(self) -> None:
-        began, told = time.monotonic(), -PATIENCE
+    def _run_with_progress(self) -> None:
+        began = time.monotonic()
+        last_report = -SLOW_SECONDS
 
-        def patient(doing: str) -> None:
-            nonlocal told
+        def report_or_abort(doing: str) -> None:
+            nonlocal last_report
             if self._cancelled:
-                raise _Abandoned
+                raise _Aborted
             elapsed = time.monotonic() - began
-            if elapsed >= told + PATIENCE:
-                told = elapsed
-                self._report(f"{doing}… {elapsed + PATIENCE:.1f} s", self._thread is not None)
+            if elapsed >= last_report + SLOW_SECONDS:
+                last_report = elapsed
+                total = elapsed + SLOW_SECONDS  # the first attempt counts too
+                self._report(f"{doing}… {total:.1f} s", self._thread is not None)
 
-        self._cancelled = not self._attempt(patient)
+        self._cancelled = not self._attempt(report_or_abort)
 
     def _attempt(self, listener: progress.Listener) -> bool:
+        """Run the task, and return whether it finished. The listener may abort it."""
         try:
             with self._lock, progress.heard_by(listener):
                 self._task()
-        except _Abandoned:
+        except _Aborted:
             return False
         return True
 
@@ -70,7 +74,7 @@ class Worker:
             self._thread.join()
 
     def cancel(self) -> bool:
-        """Whether there was unfinished work to stop."""
+        """Stop a slow run. Returns whether there was unfinished work to stop."""
         if not (self._thread and self._thread.is_alive()):
             return False
         self._cancelled = True

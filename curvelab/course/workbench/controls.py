@@ -61,6 +61,13 @@ class Workbench(Explorer):
         self._load(self.desk.current)
         self.start(self._refresh, SCENES if table is None else ())
 
+    def close(self) -> None:
+        """Let go of the table too, since the notebook's Out history may keep this object."""
+        super().close()
+        self.pasted.value = ""
+        for name in ("opening", "desk", "reading", "results", "view", "_selection", "_keeper"):
+            vars(self).pop(name, None)
+
     # The three pages
 
     def _data_page(self) -> Any:

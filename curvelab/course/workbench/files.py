@@ -7,7 +7,7 @@ from typing import Any
 import anywidget
 import traitlets
 
-from curvelab.course.live import outputs
+from curvelab.course.live.cell_records import running_cell
 from curvelab.library.tables.sources import MAX_BYTES
 
 
@@ -21,7 +21,7 @@ class Files(anywidget.AnyWidget):
 
     def __init__(self, on_kept: Callable[[str], None]) -> None:
         """A page that can keep work calls `on_kept` with what it has for this cell."""
-        super().__init__(cell=outputs.running_cell()[0])
+        super().__init__(cell=running_cell()[0])
         self._on_kept = on_kept
         self._pieces: list[bytes] = []
         self.on_msg(self._receive)

@@ -1,18 +1,15 @@
 """An exercise's one definition: its answer, its likely mistakes, its hint and its solution."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
-from curvelab.course import functions, values
-from curvelab.course.verdict import Note, Verdict, folded
-from curvelab.library.errors import InputError
-
-TOLERANCES = {"exact": values.EXACT, "rounded": values.ROUNDED}
+from curvelab.course.checking import judge_function, judge_value
+from curvelab.course.checking.answer_key import TOLERANCES, AnswerKey
+from curvelab.course.checking.verdict import Note, Verdict, folded
 
 
 @dataclass(frozen=True, repr=False)
-class Exercise:
+class Exercise(AnswerKey):
     """Show it to ask the question, and call `check` with an answer.
 
     right      a number, a formula in quotes, a tuple of those, a set of letters or names, or a
@@ -26,31 +23,15 @@ class Exercise:
     hint, solution (Python) and remark are folded away under the verdict
     """
 
-    right: Any = None
-    mistakes: Mapping[Any, str] = field(default_factory=dict)
-    tolerance: str | float = "exact"
-    labels: Sequence[str] = ()
-    units: Sequence[str] = ()
-    cases: Sequence[tuple[Any, ...]] = ()
-    moral: str = ""
     title: str = ""
     question: str = ""
     hint: str = ""
     solution: str = ""
     remark: str = ""
 
-    def __post_init__(self) -> None:
-        if self.is_function and not (self.cases and all(isinstance(c, tuple) for c in self.cases)):
-            raise InputError("Give cases to try the function on, as in cases=[(1, 2), (3, 4)].")
-        if not (self.tolerance in TOLERANCES or isinstance(self.tolerance, int | float)):
-            raise InputError('tolerance must be "exact", "rounded" or a share, such as 0.05.')
-
-    @property
-    def is_function(self) -> bool:
-        return callable(self.right) and not hasattr(self.right, "free_symbols")
-
     @property
     def help(self) -> Note:
+        """The hint and the solution, each folded away."""
         code = f"```python\n{self.solution.strip()}\n```\n\n" if self.solution else ""
         name = "A model answer" if self.right is None else "Solution"
         return Note(folded("Hint", self.hint) + folded(name, code + self.remark))
@@ -60,7 +41,8 @@ class Exercise:
             verdict = Verdict("unanswered", "This question is open. Try it, and then compare.")
         else:
             tolerance = TOLERANCES.get(str(self.tolerance)) or float(self.tolerance)
-            verdict = (functions if self.is_function else values).judge(self, answer, tolerance)
+            judge = judge_function.judge if self.is_function else judge_value.judge
+            verdict = judge(self, answer, tolerance)
         return replace(verdict, help=self.help)
 
     def __repr__(self) -> str:

@@ -1,0 +1,89 @@
+"""Judge an answer that is a number, a formula, several of those, or a choice."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from curvelab.course.checking.answer_key import ROUNDED, AnswerKey
+from curvelab.course.checking.parsing import FormError, parse_answer
+from curvelab.course.checking.verdict import Verdict
+from curvelab.library.errors import InputError
+
+# Relative errors.
+TWO_FIGURES = 0.015  # two will do where they come this close: 0.83 for 5/6, but not 10 for 10.48
+CLOSE = 0.05  # still wrong, but more likely from early rounding than from a wrong method
+NEGLIGIBLE = 1e-9  # an absolute error, for answers of zero: what floats leave when they cancel
+
+# The hint for an answer that is the right one times this factor.
+FACTOR_HINTS = {
+    100: "That looks like a percentage. Give it as a fraction of 1, or in quotes with its % sign.",
+    **dict.fromkeys((1e3, 1e-3), "The digits are right, but out by a thousand. Check the units."),
+    **dict.fromkeys((1e6, 1e-6), "The digits are right, but out by a million. Check the units."),
+    -1: "The size is right. Check the sign.",
+}
+
+
+def judge(key: AnswerKey, answer: Any, tolerance: float) -> Verdict:
+    """The verdict on an answer, with the most specific hint that fits a wrong one."""
+    parts = answer if isinstance(answer, tuple | list) else [answer]
+    if any(part is ... or part is None for part in parts):
+        return Verdict("unanswered", "Not answered yet. Replace the dots, and run the cell again.")
+    right = parse_answer(key.right, key)
+    try:
+        given = parse_answer(answer, key)
+    except FormError as error:
+        if _all_equal(error.values, right, tolerance):
+            return Verdict("wrong", f"The value is right, and only its form is at fault. {error}")
+        given = error.values
+    except InputError as error:
+        return Verdict("wrong", f"That may be right, but not in a form that can be read. {error}")
+    if _all_equal(given, right, tolerance):
+        return Verdict("right", f"Right. {key.moral}".strip())
+    # Look among the known mistakes. An answer that is far from right may also be one of them
+    # roughly rounded, such as 0.17 for a mistaken 1/6.
+    tolerances = [tolerance]
+    if tolerance >= ROUNDED and not _all_equal(given, right, CLOSE):
+        tolerances.append(CLOSE / 2)
+    for allowed in tolerances:
+        for mistake, hint in key.mistakes.items():
+            if _all_equal(given, parse_answer(mistake, key), allowed):
+                return Verdict("wrong", f"Not yet. {hint}")
+    return Verdict("wrong", _general_hint(given, right, tolerance))
+
+
+def _general_hint(given: list[Any], right: list[Any], tolerance: float) -> str:
+    """A hint for a wrong answer that is none of the known mistakes."""
+    if not isinstance(right[0], str):  # these hints do not suit a choice of letters or names
+        if _all_equal(given[::-1], right, tolerance):
+            return "Not yet. The values are right, but in the reverse order."
+        for factor, hint in FACTOR_HINTS.items():
+            if _all_equal([value / factor for value in given], right, tolerance):
+                return f"Not yet. {hint}"
+        if _all_equal(given, right, CLOSE):
+            return "Close, but not quite. Check the working, and keep more digits."
+        wrong = [k for k, (a, b) in enumerate(zip(given, right), 1) if not _equal(a, b, ROUNDED)]
+        if len(wrong) == 1 and len(right) > 1:
+            return f"Nearly. Only value number {wrong[0]} is off."
+    return "Not yet. Have another go."
+
+
+def _all_equal(given: Sequence[Any], expected: Sequence[Any], tolerance: float) -> bool:
+    if isinstance(expected[0], str):
+        return given == expected
+    return all(_equal(a, b, tolerance) for a, b in zip(given, expected))
+
+
+def _equal(given: Any, expected: Any, tolerance: float) -> bool:
+    """Compare two numbers directly, and two formulas by their values at some points."""
+    if isinstance(given, float) and isinstance(expected, float):
+        is_two_figures = math.isclose(given, float(f"{expected:.2g}"))
+        if is_two_figures and tolerance >= ROUNDED:
+            tolerance = max(tolerance, TWO_FIGURES)
+        return _is_close(given, expected, tolerance)
+    from curvelab.course.checking import formulas
+
+    return all(_is_close(a, b, tolerance) for a, b in formulas.sample_both(given, expected))
+
+
+def _is_close(given: float, expected: float, tolerance: float) -> bool:
+    return abs(given - expected) <= (tolerance * abs(expected) if expected else NEGLIGIBLE)
