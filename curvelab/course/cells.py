@@ -18,7 +18,7 @@ def _cell(kind: str, name: str, source: str) -> Cell:
     return cell
 
 
-def _work(name: str, exercise: Exercise, solved: bool) -> str:
+def _answer_source(name: str, exercise: Exercise, solved: bool) -> str:
     """The cell to work in. A check in its last line shows the verdict, and the folded help."""
     solution = exercise.solution.strip()
     if exercise.right is None:
@@ -33,7 +33,7 @@ def _cells(number: int, name: str, exercise: Exercise, solved: bool) -> list[Cel
     question = f"**Exercise {number}. {exercise.title}** {exercise.question.strip()}"
     cells = [
         _cell("markdown", f"{name}-question", question),
-        _cell("code", f"{name}-answer", _work(name, exercise, solved)),
+        _cell("code", f"{name}-answer", _answer_source(name, exercise, solved)),
     ]
     if exercise.right is None:  # apart, so that the learner's own last line is shown
         cells.append(_cell("code", f"{name}-model", f'cl.model_answer("{name}")'))
@@ -58,11 +58,11 @@ def with_exercises(notebook: dict[str, Any], lesson: str, solved: bool = False) 
     tagged = [k for k, cell in enumerate(notebook["cells"]) if _is_exercise(cell)]
     if not tagged:
         raise ValueError(f"Tag a cell of {lesson} as {TAG!r}, to show where its exercises go.")
-    written = []
+    exercise_cells = []
     for number, (name, exercise) in enumerate(exercises.of_lesson(lesson).items(), start=1):
-        written += _cells(number, name, exercise, solved)
+        exercise_cells += _cells(number, name, exercise, solved)
     others = [cell for cell in notebook["cells"] if not _is_exercise(cell)]
     if solved:
         others = [_solved(cell) for cell in others]
     first = tagged[0]
-    return {**notebook, "cells": others[:first] + written + others[first:]}
+    return {**notebook, "cells": others[:first] + exercise_cells + others[first:]}

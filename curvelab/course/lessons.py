@@ -32,10 +32,10 @@ FIRST_EDITIONS = {
 
 def paths() -> list[Path]:
     package = Path(__file__).parents[1]
-    folder = package / "notebooks"  # where a wheel has them; a checkout has them one level up
-    return sorted(
-        (folder if folder.is_dir() else package.parent / "notebooks").glob("[0-9]*.ipynb")
-    )
+    folder = package / "notebooks"  # where a wheel has them
+    if not folder.is_dir():
+        folder = package.parent / "notebooks"  # where a checkout has them
+    return sorted(folder.glob("[0-9]*.ipynb"))
 
 
 def copy_to(folder: Path, solved: bool = False) -> list[Path]:
@@ -46,9 +46,9 @@ def copy_to(folder: Path, solved: bool = False) -> list[Path]:
 
 def newer_than(folder: Path) -> list[Path]:
     """The lessons that the folder has, but under no name in their present edition."""
-    held = FIRST_EDITIONS | {_edition_of_copy(path) for path in folder.glob("*.ipynb")}
+    known = FIRST_EDITIONS | {_edition_of_copy(path) for path in folder.glob("*.ipynb")}
     copied = [lesson for lesson in paths() if (folder / lesson.name).exists()]
-    return [lesson for lesson in copied if _edition(json.loads(lesson.read_bytes())) not in held]
+    return [lesson for lesson in copied if _edition(json.loads(lesson.read_bytes())) not in known]
 
 
 def update(folder: Path) -> list[Path]:

@@ -11,12 +11,14 @@ from curvelab.course.checking.verdict import Note, Verdict
 from curvelab.library.inputs.values import whole_number
 
 
-def _shown(value: Fraction | int) -> str:
+def _format(value: Fraction | int) -> str:
     return f"{float(value):g}".replace("-", "−")
 
 
 @dataclass(frozen=True, repr=False)
 class Practice:
+    """Fit ŷ = ax + b to these points. The answers are exact fractions."""
+
     x: tuple[int, ...]
     y: tuple[int, ...]
 
@@ -45,15 +47,16 @@ class Practice:
 
     @property
     def working(self) -> list[str]:
+        """The solution by hand, a line for each step."""
         n, sx, sy, sxx, sxy = self.sums
         total = sum((r**2 for r in self.residuals), Fraction())
         return [
             f"Sums: n = {n}, Σx = {sx}, Σy = {sy}, Σx² = {sxx}, Σxy = {sxy}.",
             f"Normal equations: {sy} = {n}b + {sx}a and {sxy} = {sx}b + {sxx}a.",
             f"{n} times the second, minus {sx} times the first: "
-            f"{_shown(n * sxy - sx * sy)} = {n * sxx - sx**2}a, so a = {_shown(self.a)}.",
-            f"Back in the first: {n}b = {_shown(n * self.b)}, so b = {_shown(self.b)}.",
-            f"Residuals: {', '.join(map(_shown, self.residuals))}. T = {_shown(total)}.",
+            f"{_format(n * sxy - sx * sy)} = {n * sxx - sx**2}a, so a = {_format(self.a)}.",
+            f"Back in the first: {n}b = {_format(n * self.b)}, so b = {_format(self.b)}.",
+            f"Residuals: {', '.join(map(_format, self.residuals))}. T = {_format(total)}.",
         ]
 
     @property
@@ -62,11 +65,11 @@ class Practice:
 
     def check(self, a: Any = ..., b: Any = ...) -> Verdict:
         right = float(self.a), float(self.b)
-        slips = {
+        mistakes = {
             right[::-1]: "Those are swapped: a is the slope, and b the intercept.",
             (right[0], -right[1]): "The slope is right. Check the sign of b.",
         }
-        return Exercise(right, slips, hint="Check your four sums first.").check((a, b))
+        return Exercise(right, mistakes, hint="Check your four sums first.").check((a, b))
 
     def __repr__(self) -> str:
         return f"Fit ŷ = ax + b to {self.points}."
@@ -80,8 +83,11 @@ def practice(seed: int = 0) -> Practice:
     rng = np.random.default_rng(whole_number(seed, "seed", 0, 2**63))
     while True:
         x = np.sort(rng.choice(8, 5, replace=False))
-        y = np.rint(rng.choice([-1, 1]) * rng.uniform(0.6, 2) * x + rng.normal(0, 1, 5)).astype(int)
+        slope = rng.choice([-1, 1]) * rng.uniform(0.6, 2)
+        y = np.rint(slope * x + rng.normal(0, 1, 5)).astype(int)
         problem = Practice(tuple(x.tolist()), tuple((y - y.min() + rng.integers(0, 5)).tolist()))
         a, b = problem.a, problem.b
-        if a and b and a != b and 10 * a % 1 == 10 * b % 1 == 0 and any(problem.residuals):
+        one_decimal = 10 * a % 1 == 10 * b % 1 == 0
+        mistakes_show = a and b and a != b  # a swap or a wrong sign gives another answer
+        if one_decimal and mistakes_show and any(problem.residuals):
             return problem

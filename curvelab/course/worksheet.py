@@ -19,14 +19,12 @@ td, th {{ border: 1px solid #777; width: 1.2cm; height: 0.65cm; text-align: cent
 {body}
 </html>
 """
+ROW = "<tr><th>{}</th><td>{}</td><td>{}</td><td></td><td></td></tr>"
 
 
 def _question(number: int, problem: Practice) -> str:
-    pairs = [*zip(problem.x, problem.y), ("", "")]
-    rows = "".join(
-        f"<tr><th>{'Σ' * (x == '')}</th><td>{x}</td><td>{y}</td><td></td><td></td></tr>"
-        for x, y in pairs
-    )
+    rows = "".join(ROW.format("", x, y) for x, y in zip(problem.x, problem.y))
+    rows += ROW.format("Σ", "", "")
     return (
         f'<article><p class="task"><b>{number}.</b> {problem.points}</p>'
         f"<table><tr><th></th><th>x</th><th>y</th><th>x²</th><th>xy</th></tr>{rows}</table>"
@@ -41,29 +39,30 @@ def _answer(number: int, problem: Practice) -> str:
 
 def write_worksheet(folder: Path, students: int, problems: int, seed: int) -> list[Path]:
     """No problem appears twice, and the same arguments always give the same sheets."""
-    students, problems = (
-        whole_number(students, "--students", 1, 1000),
-        whole_number(problems, "--problems", 1, 10),
-    )
+    students = whole_number(students, "--students", 1, 1000)
+    problems = whole_number(problems, "--problems", 1, 10)
+
+    # Draw problems until enough are different. A dict is a set that keeps its order.
     chosen: dict[Practice, None] = {}
     for k in itertools.count(whole_number(seed, "--seed", 0, 10**9) * 10**6):
         chosen[practice(k)] = None
         if len(chosen) == students * problems:
             break
-    sheets, key, pool = [], [], iter(chosen)
+    sheets = []
+    key = []
+    pool = iter(chosen)
     for student in range(1, students + 1):
-        own, title = (
-            list(enumerate(itertools.islice(pool, problems), start=1)),
-            f"Sheet {student} (seed {seed})",
-        )
+        numbered = list(enumerate(itertools.islice(pool, problems), start=1))
+        title = f"Sheet {student} (seed {seed})"
         sheets.append(
             f"<section><h1>Least squares by hand: {title}</h1><p>Name: {'_' * 40}</p>"
             "<p>For each problem, fill in the table, write the two normal equations, and solve "
             "them for the line ŷ = ax + b. Then find T, the sum of squared residuals.</p>"
-            f"{''.join(_question(*item) for item in own)}</section>"
+            f"{''.join(_question(*item) for item in numbered)}</section>"
         )
-        answers = "".join(_answer(*item) for item in own)
+        answers = "".join(_answer(*item) for item in numbered)
         key.append(f'<div class="key"><h1>Key to {title}</h1>{answers}</div>')
+
     pages = {folder / "worksheet.html": sheets, folder / "key.html": key}
     for path in pages:
         if path.exists():

@@ -16,7 +16,7 @@ from curvelab.library.inputs.parser import parse
 POINTS = 8
 # The points are near ±1, where roots, logarithms and exponentials are all tame.
 LOWEST, HIGHEST = 0.5, 2
-# What a formula means the same without: the np. of np.exp, and the i of x_i, x[i] or xᵢ.
+# Text that adds nothing to a formula: the np. of np.exp, and the i of x_i, x[i] or xᵢ.
 DECORATION = re.compile(r"\b(?:np|numpy|math|sp|sympy)\.|_i\b|\[i\]|ᵢ")
 # Σxy, Σx² or sum(x*y). The group is the term that is summed.
 TYPED_SUM = re.compile(r"(?:Σ|∑|\bsum)\s*(\([^()]*\)|[xy](?:\*?[xy]|²|\^2)*)")

@@ -26,18 +26,22 @@ from curvelab.library.errors import InputError
 FOLDER = Path(__file__).parent
 
 
-def _answer(written: Any) -> Any:
+def _parse_answer(written: Any) -> Any:
+    """An answer as `Exercise` takes it, from the way that TOML holds it."""
     if isinstance(written, dict):
         return frozenset(written["pick"].lower().split())
     if isinstance(written, list):
-        return tuple(map(_answer, written))
-    if isinstance(written, str) and re.fullmatch(r"-?\d+/\d+", written):
+        return tuple(map(_parse_answer, written))
+    if isinstance(written, str) and re.fullmatch(r"-?\d+/\d+", written):  # such as "-5/6"
         return Fraction(written)
     return written
 
 
 def _last_defined(source: str) -> Any:
-    """Run the course's own code, with the two names that every lesson has."""
+    """Run the course's own code, and return the last thing that it defines.
+
+    It has the two names that every lesson has.
+    """
     import curvelab
 
     names = {"np": np, "cl": curvelab}
@@ -45,21 +49,22 @@ def _last_defined(source: str) -> Any:
     return [*names.values()][-1]
 
 
-def _changed(source: str, change: list[str]) -> str:
+def _apply_change(source: str, change: list[str]) -> str:
     for old, new in zip(change[::2], change[1::2], strict=True):
         source = source.replace(old, new)
     return source
 
 
 def _exercise(table: dict[str, Any]) -> Exercise:
-    mistakes, solution = table.get("mistakes", []), table["solution"]
+    mistakes = table.get("mistakes", [])
+    solution = table["solution"]
     if "cases" in table:
-        hints = {_last_defined(_changed(solution, m["change"])): m["hint"] for m in mistakes}
-        read = {"right": _last_defined(solution), "cases": _last_defined(table["cases"])}
+        hints = {_last_defined(_apply_change(solution, m["change"])): m["hint"] for m in mistakes}
+        parsed = {"right": _last_defined(solution), "cases": _last_defined(table["cases"])}
     else:
-        hints = {_answer(mistake["answer"]): mistake["hint"] for mistake in mistakes}
-        read = {"right": _answer(table.get("right"))}
-    fields: dict[str, Any] = table | read | {"mistakes": hints}
+        hints = {_parse_answer(mistake["answer"]): mistake["hint"] for mistake in mistakes}
+        parsed = {"right": _parse_answer(table.get("right"))}
+    fields: dict[str, Any] = table | parsed | {"mistakes": hints}
     return Exercise(**fields)
 
 

@@ -26,15 +26,19 @@ def first_fit() -> cl.Explorer:
     """Drag a point, and the best fit follows."""
     ex = cl.Explorer("Seven points that can be dragged, and the curve that fits them best.")
     ax = draw.axes("x", "y", ex.figure.subplots(), xlim=(0, 10), ylim=(0, 10))
-    curve, misses, grid = draw.curve(ax), draw.residuals(ax), np.linspace(0, 10, 150)
+    curve = draw.curve(ax)
+    misses = draw.residuals(ax)
+    grid = np.linspace(0, 10, 150)
     degrees = {"straight line": 1, "parabola": 2, "cubic": 3}
-    shape, points = ex.choice("Shape", degrees), ex.points("Point", ax, POINTS)
+    shape = ex.choice("Shape", degrees)
+    points = ex.points("Point", ax, POINTS)
 
     def update() -> str:
         x, y = points.value.T
         fit = cl.fit(x, y, degree=degrees[shape.value])
         curve.set_data(grid, fit(grid))
         misses.set_data(*draw.sticks(x, y, fit.fitted))
+        # Rounding clears what floats leave of a coefficient of zero.
         b = [round(value, 10) for value in fit.params.values()]
         equation = text.line(b[1], b[0]) if len(b) == 2 else f"ŷ = {text.polynomial(b)}"
         return f"Best {shape.value}:  {equation}"

@@ -3,16 +3,15 @@
 import textwrap
 from functools import lru_cache
 
-import numpy as np
 import sympy as sp
 from matplotlib.font_manager import FontProperties
-from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
 import curvelab as cl
 from curvelab import draw
+from curvelab.course.explorers.common.lettering import outline_patch
 
 MODELS = [
     "a*x + b",
@@ -22,7 +21,7 @@ MODELS = [
     "a*ln(x) + b",
     "a*exp(b*x)",
 ]
-OWN = "your own"
+CUSTOM = "your own"
 WIDTH, HEIGHT = 460, 250
 SCENES = [
     cl.Scene(
@@ -44,6 +43,7 @@ SCENES = [
 
 @lru_cache(maxsize=32)
 def _steps(model: str) -> list[tuple[str, list[str]]]:
+    """The four steps of the model's derivation: for each, its words and its lines of LaTeX."""
     derived = cl.normal_equations(model)
     if len(derived.params) > 5:
         raise cl.InputError("This page has room for five parameters. Use cl.normal_equations.")
@@ -66,7 +66,9 @@ def _steps(model: str) -> list[tuple[str, list[str]]]:
 @lru_cache(maxsize=64)
 def _typeset(lines: tuple[str, ...]) -> Path:
     """The lines as one outline, centred on the page and shrunk to fit if need be."""
-    font, top, placed = FontProperties(math_fontfamily="cm"), 0.0, []
+    font = FontProperties(math_fontfamily="cm")
+    paths = []
+    top = width = 0.0
     for line in lines:
         latex = line.replace(r"\frac", r"\dfrac").replace(r"\sum", r"{\sum}")
         try:
@@ -75,18 +77,17 @@ def _typeset(lines: tuple[str, ...]) -> Path:
             raise cl.InputError(
                 "This formula cannot be typeset here. Use cl.normal_equations."
             ) from None
-        (left, low), (right, high) = (
-            f(path.vertices[path.codes != Path.CLOSEPOLY], axis=0) for f in (np.min, np.max)
-        )
-        placed.append(
-            (path.transformed(Affine2D().translate(-(left + right) / 2, top - high)), right - left)
-        )
+        # Centre it on x = 0, and hang it under the line before.
+        points = path.vertices[path.codes != Path.CLOSEPOLY]
+        left, low = points.min(axis=0)
+        right, high = points.max(axis=0)
+        paths.append(path.transformed(Affine2D().translate(-(left + right) / 2, top - high)))
+        width = max(width, right - left)
         top -= high - low + 16
-    scale = min(1, (WIDTH - 20) / max(width for _, width in placed), (HEIGHT - 50) / -top)
-    to_page = (
-        Affine2D().translate(0, -top / 2 - 8).scale(scale).translate(WIDTH / 2, HEIGHT / 2 - 18)
-    )
-    return Path.make_compound_path(*(path for path, _ in placed)).transformed(to_page)
+    scale = min(1, (WIDTH - 20) / width, (HEIGHT - 50) / -top)
+    to_page = Affine2D().translate(0, -top / 2 - 8).scale(scale)
+    to_page.translate(WIDTH / 2, HEIGHT / 2 - 18)
+    return Path.make_compound_path(*paths).transformed(to_page)
 
 
 @lru_cache(maxsize=8)
@@ -105,33 +106,28 @@ def derivation() -> cl.Explorer:
     ax = ex.figure.add_axes((0, 0, 1, 1), xlim=(0, WIDTH), ylim=(0, HEIGHT))
     ax.set_axis_off()
     ex.figure.set_layout_engine("none")
-    heading, body = (
-        PathPatch(Path([(0, 0)]), color=c, linewidth=0, animated=True, clip_on=False)
-        for c in (draw.BLUE, draw.INK)
-    )
-    ax.add_artist(heading)
-    ax.add_artist(body)
+    heading = outline_patch(ax, draw.BLUE)
+    body = outline_patch(ax, draw.INK)
 
-    def chosen() -> None:
-        if model.value != OWN:
+    def on_menu() -> None:
+        if model.value != CUSTOM:
             typed.value = ""
 
-    def entered() -> None:
+    def on_typing() -> None:
         if typed.value.strip():
-            model.value = OWN
+            model.value = CUSTOM
 
-    model = ex.choice("Model", [*MODELS, OWN], then=chosen)
-    typed = ex.text("Or type your own", then=entered, placeholder="a*sqrt(x) + b")
+    model = ex.choice("Model", [*MODELS, CUSTOM], then=on_menu)
+    typed = ex.text("Or type your own", then=on_typing, placeholder="a*sqrt(x) + b")
     number = ex.slider("Step", 1, 1, 4)
 
     def update() -> list[str]:
         formula = typed.value.strip() or model.value
-        if formula == OWN:
+        if formula == CUSTOM:
             raise cl.InputError("Type a model and press Enter, or choose one from the menu.")
         words, lines = _steps(formula)[number.value - 1]
-        body.set_path(_typeset(tuple(lines)))
-        heading.set_path(_heading(f"{number.value}. {words}"))
-        body.stale = heading.stale = True
+        body.set(path=_typeset(tuple(lines)))
+        heading.set(path=_heading(f"{number.value}. {words}"))
         ex.speak(f"{words} In LaTeX: {'; '.join(lines)}")
         return [f"Model: {formula}.  Step {number.value} of 4."]
 

@@ -28,9 +28,11 @@ def worked_example() -> cl.Explorer:
         "The worked example's five points, which can be dragged, and their best line.", (6.4, 3.2)
     )
     ax = draw.axes("x", "y", ex.figure.subplots(), xlim=(0, 6), ylim=(0, 11))
-    curve, misses = draw.curve(ax), draw.residuals(ax)
+    curve = draw.curve(ax)
+    misses = draw.residuals(ax)
     centre = draw.unseen(ax, color=draw.INK, markersize=15)
-    show_centre, points = ex.tick("Ring the mean point"), ex.points("Point", ax, POINTS, 0.5)
+    show_centre = ex.tick("Ring the mean point")
+    points = ex.points("Point", ax, POINTS, 0.5)
 
     def update() -> cl.Readout:
         x, y = points.value.T
@@ -40,9 +42,10 @@ def worked_example() -> cl.Explorer:
             [["n", "Σx", "Σy", "Σx²", "Σxy"], [n, sx, sy, sxx, sxy]],
             f"Σy = nb + aΣx:   {sy} = {n}b + {sx}a\nΣxy = bΣx + aΣx²:   {sxy} = {sx}b + {sxx}a",
         ]
-        curve.set_visible(np.ptp(x) > 0)
-        misses.set_visible(np.ptp(x) > 0)
-        if not np.ptp(x):
+        x_varies = np.ptp(x) > 0
+        curve.set_visible(x_varies)
+        misses.set_visible(x_varies)
+        if not x_varies:
             return [
                 *work,
                 "Every x is the same, so the two equations say one thing. No one line is best.",

@@ -30,29 +30,29 @@ SCENES = [
 ]
 
 
-def _from_afar(figure: Figure) -> Callable[[bool, Any, Any], None]:
+def _add_inset(figure: Figure) -> Callable[[bool, Any, Any], None]:
     """An inset with ten times the range. It is all moving artists, so that it can come and go."""
     ax = figure.add_axes((0.13, 0.56, 0.3, 0.35), xlim=(-2.6, 10.8), ylim=(-165, 165))
     ax.set_axis_off()
     card = draw.band(ax, facecolor="white", edgecolor=draw.GREY, linewidth=1, alpha=1, zorder=6)
     card.set(xy=[(0, 0), (1, 0), (1, 1), (0, 1)], transform=ax.transAxes, clip_on=False)
     heights = np.array([-100, 0, 100])
-    rules = draw.line(ax, color="#DDDDDD", linewidth=0.7, zorder=6)
-    rules.set_data(*draw.sticks(heights, 0, 10)[::-1])
+    gridlines = draw.line(ax, color="#DDDDDD", linewidth=0.7, zorder=6)
+    gridlines.set_data(*draw.sticks(heights, 0, 10)[::-1])
     small: dict[str, Any] = {"size": 8, "va": "center", "animated": True, "zorder": 7}
     labels = [ax.text(-0.3, y, text.number(y), ha="right", **small) for y in heights]
     labels.append(ax.text(0, 135, "from afar", color=draw.GREY, **small))
     curves = [draw.curve(ax, nth=k, linewidth=1.5, zorder=7) for k in (0, 1)]
     ends = draw.unseen(ax, color=draw.INK, zorder=8)
 
-    def show(wanted: bool, grid: Any, both: Any) -> None:
-        if not (wanted or card.get_visible()):
+    def show(visible: bool, grid: Any, predictions: Any) -> None:
+        if not (visible or card.get_visible()):
             return
-        for curve, values in zip(curves, both):
+        for curve, values in zip(curves, predictions):
             curve.set_data(grid, values)
-        ends.set_data([grid[-1]] * 2, [values[-1] for values in both])
-        for artist in (card, rules, *labels, *curves, ends):
-            artist.set_visible(wanted)
+        ends.set_data([grid[-1]] * 2, [values[-1] for values in predictions])
+        for artist in (card, gridlines, *labels, *curves, ends):
+            artist.set_visible(visible)
 
     return show
 
@@ -63,10 +63,12 @@ def exact_or_best() -> cl.Explorer:
         "Five points that can be dragged, with their best line and a curve through them all."
     )
     ax = draw.axes("x", "y", ex.figure.subplots(), xlim=(0, 10.3), ylim=(LOW, HIGH))
-    best, exact = draw.curve(ax, label="best line"), draw.curve(ax, nth=1, label="interpolant")
-    marker, readings = draw.residuals(ax), draw.unseen(ax, color=draw.INK, markersize=8)
+    best = draw.curve(ax, label="best line")
+    exact = draw.curve(ax, nth=1, label="interpolant")
+    marker = draw.residuals(ax)
+    rings = draw.unseen(ax, color=draw.INK, markersize=8)
     draw.legend(ax, above=True)
-    from_afar = _from_afar(ex.figure)
+    show_inset = _add_inset(ex.figure)
     kind = ex.choice("Interpolate with", KINDS)
     at = ex.slider("Predict at x", 5, 0, 10, 0.1, readout_format=".1f")
     points = ex.points("Point", ax, POINTS)
@@ -79,14 +81,16 @@ def exact_or_best() -> cl.Explorer:
                     f"Points {j + 1} and {k + 1} are both at x = {x[j]:g}, and an interpolant "
                     "needs a different x for each. Drag one of them sideways."
                 )
+        # The curves stop at the prediction, so that they give away nothing beyond it.
         grid = np.union1d(np.linspace(0, at.value, 150), x[x < at.value])
-        line, through = cl.fit(x, y)(grid), cl.interpolate(x, y, KINDS[kind.value])(grid)
+        line = cl.fit(x, y)(grid)
+        interpolant = cl.interpolate(x, y, KINDS[kind.value])(grid)
         best.set_data(grid, line)
-        exact.set_data(grid, through)
-        values = line[-1], through[-1]
+        exact.set_data(grid, interpolant)
+        values = line[-1], interpolant[-1]
         marker.set_data([at.value] * 2, [LOW, HIGH])
-        readings.set_data([at.value] * 2, values)
-        from_afar(not LOW <= through[-1] <= HIGH, grid, (line, through))
+        rings.set_data([at.value] * 2, values)
+        show_inset(not LOW <= interpolant[-1] <= HIGH, grid, (line, interpolant))
         a, b = (text.number(round(v, 9)) for v in values)
         return [f"At x = {at.value:g} the best line predicts {a}, and the interpolant {b}."]
 

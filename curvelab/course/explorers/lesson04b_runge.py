@@ -25,7 +25,7 @@ SCENES = [
 ]
 
 
-def _bump(x: np.ndarray) -> np.ndarray:
+def _runge(x: np.ndarray) -> np.ndarray:
     return 1 / (1 + 25 * x**2)
 
 
@@ -41,33 +41,32 @@ def runge() -> cl.Explorer:
     below.set_yticks([1e-3, 1, 1e3], ["0.001", "1", "1000"])
     below.minorticks_off()
     ex.figure.align_ylabels()
-    misses = draw.band(below, facecolor=draw.GREEN, alpha=0.45)
+    error_band = draw.band(below, facecolor=draw.GREEN, alpha=0.45)
     grid = np.cos(np.linspace(np.pi, 0, 301))  # finest at the ends, where the swings are
-    draw.truth(ax, grid, _bump(grid), label="1/(1 + 25x²)")
-    curve, nodes = (
-        draw.curve(ax, nth=1, label="interpolant"),
-        draw.data(ax, zorder=5, label="nodes"),
-    )
+    draw.truth(ax, grid, _runge(grid), label="1/(1 + 25x²)")
+    curve = draw.curve(ax, nth=1, label="interpolant")
+    nodes = draw.data(ax, zorder=5, label="nodes")
     draw.legend(ax, above=True)
-    count, spacing = ex.slider("Nodes", 5, 2, 31), ex.choice("Spacing", ["even", "Chebyshev"])
+    count = ex.slider("Nodes", 5, 2, 31)
+    spacing = ex.choice("Spacing", ["even", "Chebyshev"])
     kind = ex.choice("Interpolate with", KINDS)
 
     def update() -> str:
         n = count.value
-        x = (
-            np.linspace(-1, 1, n)
-            if spacing.value == "even"
-            else np.cos(np.pi * (np.arange(n) + 0.5) / n)
-        )
+        if spacing.value == "even":
+            x = np.linspace(-1, 1, n)
+        else:
+            x = np.cos(np.pi * (np.arange(n) + 0.5) / n)
         at = np.union1d(grid, x)
-        through = cl.interpolate(x, _bump(x), KINDS[kind.value])
-        values = through(at)
-        nodes.set_data(x, _bump(x))
+        interpolant = cl.interpolate(x, _runge(x), KINDS[kind.value])
+        values = interpolant(at)
+        nodes.set_data(x, _runge(x))
         curve.set_data(at, values)
-        sizes = np.abs(values - _bump(at)).clip(min=LEAST_ERROR)
-        misses.set_xy(np.c_[np.r_[-1, at, 1], np.r_[LEAST_ERROR, sizes, LEAST_ERROR]])
-        errors = np.abs(through(FINE) - _bump(FINE))
-        worst, where = text.number(errors.max(), 2), abs(FINE[errors.argmax()])
+        sizes = np.abs(values - _runge(at)).clip(min=LEAST_ERROR)
+        error_band.set_xy(np.c_[np.r_[-1, at, 1], np.r_[LEAST_ERROR, sizes, LEAST_ERROR]])
+        errors = np.abs(interpolant(FINE) - _runge(FINE))
+        worst = text.number(errors.max(), 2)
+        where = abs(FINE[errors.argmax()])
         return f"With {n} nodes the largest error is {worst}, where |x| = {where:.2f}."
 
     return ex.start(update, SCENES)

@@ -1,18 +1,14 @@
 """05 Degree and noise"""
 
 import numpy as np
+from numpy.polynomial import chebyshev
 
 import curvelab as cl
 from curvelab import draw, text
-from curvelab.course.explorers.common.simulation import (
-    GRID,
-    HELD_OUT_X,
-    TRUTHS,
-    add_controls,
-    all_degrees,
-    unit_noise,
-)
+from curvelab.course.explorers.common import simulation
+from curvelab.course.explorers.common.simulation import GRID
 
+HELD_OUT_X = np.linspace(-0.99, 0.99, simulation.MOST_POINTS)
 TOP_ERROR = 40
 ERROR_TICKS = [0, 0.2, 0.4, 1, 3, 10, 30]
 SCENES = [
@@ -57,11 +53,10 @@ def degree_and_noise() -> cl.Explorer:
     side.minorticks_off()
     main.tick_params(labelbottom=False)
     below.axhline(0, color=draw.RED, linewidth=1)
-    dots, truth = draw.data(main, label="data"), draw.truth(main, label="truth")
-    curve, misses = (
-        draw.curve(main, label="fit"),
-        draw.residuals(below, color=draw.BLUE, linewidth=1.8),
-    )
+    dots = draw.data(main, label="data")
+    truth = draw.truth(main, label="truth")
+    curve = draw.curve(main, label="fit")
+    misses = draw.residuals(below, color=draw.BLUE, linewidth=1.8)
     chosen = draw.line(side, color=draw.RED, alpha=0.25, linewidth=7)
     trained = draw.data(side, linestyle="-", markersize=3.5, label="training")
     tested = draw.data(side, linestyle="--", markersize=3.5, color=draw.PURPLE, label="held-out")
@@ -70,29 +65,45 @@ def degree_and_noise() -> cl.Explorer:
     ex.figure.align_ylabels()
     ex.figure.set_layout_engine("constrained", wspace=0.06)
 
-    degree, noise, count, shape, seed = add_controls(ex, degree=0)
-    every, furthest = ex.tick("Show every degree"), ex.setting("Highest degree visited", 0)
+    degree, noise, count, shape, seed = simulation.add_controls(ex, degree=0)
+    every = ex.tick("Show every degree")
+    furthest = ex.setting("Highest degree visited", 0)
 
     def update() -> list[str]:
-        f, fits, d = TRUTHS[shape.value], all_degrees(count.value), degree.value
-        errors = noise.value * unit_noise(seed.value, 2)
-        y, new_y = f(fits.x) + errors[: count.value, 0], f(HELD_OUT_X) + errors[:, 1]
-        # Column d of a running sum is the fit of degree d.
-        c = fits.Q.T @ y
-        r = y[:, None] - np.cumsum(fits.Q * c, axis=1)
-        new_r = new_y[:, None] - np.cumsum(fits.on_held_out * c, axis=1)
-        training, held_out = (np.sqrt(np.mean(v**2, axis=0)) for v in (r, new_r))
-        dots.set_data(fits.x, y)
+        # Simulate the points to fit, and others to hold out.
+        f = simulation.TRUTHS[shape.value]
+        n = count.value
+        x = np.linspace(-1, 1, n)
+        errors = noise.value * simulation.unit_noise(seed.value, 2)
+        y = f(x) + errors[:n, 0]
+        held_out_y = f(HELD_OUT_X) + errors[:, 1]
+        dots.set_data(x, y)
         truth.set_data(GRID, f(GRID))
+
+        # Fit every degree, a column each. Chebyshev polynomials keep the high ones accurate.
+        top = min(simulation.TOP_DEGREE, n - 1)
+        X = chebyshev.chebvander(x, top)
+        Q, R = np.linalg.qr(X)
+        # The fit of degree d uses only the first d + 1 entries of Qᵀy.
+        coefficients = np.linalg.solve(R, np.triu(np.tile(y @ Q, (top + 1, 1)).T))
+        r = y - (X @ coefficients).T
+        held_out_r = held_out_y - (chebyshev.chebvander(HELD_OUT_X, top) @ coefficients).T
+        training, held_out = (np.sqrt(np.mean(v**2, axis=1)) for v in (r, held_out_r))
+
+        # Trace both errors as far as the slider has been.
+        d = degree.value
         furthest.value = max(furthest.value, d)
-        traced = np.arange(len(c))[: None if every.value else furthest.value + 1]
+        traced = np.arange(top + 1)[: None if every.value else furthest.value + 1]
         trained.set_data(traced, training[traced])
         tested.set_data(traced, held_out[traced])
         chosen.set_data([d, d], [0, TOP_ERROR])
-        fits.check(d)
-        curve.set_data(GRID, fits.on_grid[:, : d + 1] @ c[: d + 1])
-        misses.set_data(*draw.sticks(fits.x, 0, r[:, d]))
-        powers = (fits.powers[: d + 1, : d + 1] @ c[: d + 1]).round(8)
+
+        # Show the chosen degree.
+        simulation.check_degree(d, n)
+        fit = coefficients[: d + 1, d]
+        curve.set_data(GRID, chebyshev.chebval(GRID, fit))
+        misses.set_data(*draw.sticks(x, 0, r[d]))
+        powers = chebyshev.cheb2poly(fit).round(8)
         enough = np.argmax(held_out <= 1.1 * held_out.min() + 1e-3)
         lowest = f", near its lowest by degree {enough}" if every.value else ""
         return [

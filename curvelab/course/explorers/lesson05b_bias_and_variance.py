@@ -1,16 +1,12 @@
 """05 Bias and variance"""
 
 import numpy as np
+from numpy.polynomial.chebyshev import chebvander
 
 import curvelab as cl
 from curvelab import draw
-from curvelab.course.explorers.common.simulation import (
-    GRID,
-    TRUTHS,
-    add_controls,
-    all_degrees,
-    unit_noise,
-)
+from curvelab.course.explorers.common import simulation
+from curvelab.course.explorers.common.simulation import GRID
 
 SAMPLES = 15
 SCENES = [
@@ -38,23 +34,27 @@ def bias_and_variance() -> cl.Explorer:
     )
     ax = draw.axes("x", "y (simulated)", ex.figure.subplots(), xlim=(-1, 1), ylim=(-3, 3))
     each = draw.curve(ax, linewidth=0.8, alpha=0.4, zorder=2, label="one sample's fit")
-    mean, truth = (
-        draw.curve(ax, linewidth=2.5, label="long-run average fit"),
-        draw.truth(ax, zorder=5, label="truth"),
-    )
+    mean = draw.curve(ax, linewidth=2.5, label="long-run average fit")
+    truth = draw.truth(ax, zorder=5, label="truth")
     draw.legend(ax, above=True)
-    degree, noise, count, shape, seed = add_controls(ex, degree=5)
+    degree, noise, count, shape, seed = simulation.add_controls(ex, degree=5)
 
     def update() -> str:
-        f, fits, p = TRUTHS[shape.value], all_degrees(count.value), degree.value + 1
+        f = simulation.TRUTHS[shape.value]
+        d = degree.value
+        n = count.value
         truth.set_data(GRID, f(GRID))
-        fits.check(degree.value)
-        # The fit is linear in y: it is the fit to the truth plus the fit to the noise.
-        to_curve = fits.on_grid[:, :p] @ fits.Q[:, :p].T
-        average = to_curve @ f(fits.x)
-        curves = (
-            average + noise.value * (to_curve @ unit_noise(seed.value, SAMPLES)[: count.value]).T
-        )
+        simulation.check_degree(d, n)
+
+        # This matrix takes any y to its fitted curve. So each sample's fit is the fit to the
+        # truth, which is their long-run average, plus the fit to its own noise.
+        x = np.linspace(-1, 1, n)
+        to_curve = chebvander(GRID, d) @ np.linalg.pinv(chebvander(x, d))
+        average = to_curve @ f(x)
+        errors = noise.value * simulation.unit_noise(seed.value, SAMPLES)[:n]
+        curves = average + (to_curve @ errors).T
+
+        # One line draws all the curves, at every other point, with a gap after each.
         broken = np.c_[curves[:, ::2], np.full(SAMPLES, np.nan)]
         each.set_data(np.tile(np.r_[GRID[::2], np.nan], SAMPLES), broken.ravel())
         mean.set_data(GRID, average)

@@ -1,6 +1,5 @@
 """06 Gauss-Newton"""
 
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from curvelab import draw, text
 WAVE = "A*sin(w*x)"
 STEPS = 15
 MOST_POINTS = 2000
-OWN = "your own"
+CUSTOM = "your own"
 # On the map, the model's second parameter runs across and its first runs up.
 STARTS = {"start 1": (1.65, 0.8), "start 2": (1.35, 0.2), "start 3": (0.9, 0.8)}
 SCENES = [
@@ -41,7 +40,9 @@ SCENES = [
 ]
 
 
-def _survey(x: Any, y: Any, model: Any, start: Any) -> tuple[tuple[float, ...], list[Any]]:
+def _start_and_limits(
+    x: Any, y: Any, model: Any, start: Any
+) -> tuple[tuple[float, ...], list[Any]]:
     """The start, and limits for a map that holds both it and the best fit: across, then up."""
     sketch = cl.sketch(x, y, model)
     if len(sketch.names) != 2:
@@ -57,16 +58,17 @@ def _survey(x: Any, y: Any, model: Any, start: Any) -> tuple[tuple[float, ...], 
         )
     best = cl.fit(x, y, model).params
     room = sketch.room(best)
-    if start is None:
+    if start is None:  # take one a little way from the best fit, where the model is defined
         nearby = ({k: best[k] + share * room[k] for k in best} for share in (-0.3, 0.3, 0))
         start = next(guess for guess in nearby if np.isfinite(sketch.sse(guess)))
+    # With no steps, this only checks the start and names its values.
     start = cl.gauss_newton(x, y, model, start, max_steps=0).iterates[0]
     names = sketch.names[::-1]
     spans = [(best[k] - room[k] / 2, best[k] + room[k] / 2, start[k]) for k in names]
     return tuple(start[k] for k in names), [draw.padded(span, 0.08) for span in spans]
 
 
-def _shade(ax: Axes, sketch: Any) -> None:
+def _draw_contours(ax: Axes, sketch: Any) -> None:
     """Fill the map with T. Each shade covers more of it than the deeper one before."""
     across, up = np.linspace(*ax.get_xlim(), 140), np.linspace(*ax.get_ylim(), 100)
     T = np.array([sketch.sse(dict(zip(sketch.names, (value, across)))) for value in up])
@@ -89,10 +91,12 @@ def gauss_newton_steps(
     built_in = all(given is None for given in (x, y, model, start))
     starts: dict[str, tuple[float, ...]] = dict(STARTS)
     if built_in:
-        x, model, limits = np.linspace(0, 6, 25), WAVE, [(0.2, 4), (-1.5, 3.2)]
+        x = np.linspace(0, 6, 25)
+        model = WAVE
+        limits = [(0.2, 4), (-1.5, 3.2)]
         y = 2 * np.sin(2 * x) + np.random.default_rng(6).normal(0, 0.3, len(x))
     else:
-        first_start, limits = _survey(x, y, model, start)
+        first_start, limits = _start_and_limits(x, y, model, start)
         starts = {"start 1": first_start}
     sketch = cl.sketch(x, y, model)
     up, across = sketch.names
@@ -112,37 +116,36 @@ def gauss_newton_steps(
         right.title.set_text("ŷ = A·sin(w·x); dashed: start")
     for ax in (left, right):
         ax.locator_params("x", nbins=4)
-    _shade(left, sketch)
+    _draw_contours(left, sketch)
     draw.data(right, sketch.x, sketch.y, markersize=0.8 * draw.dot_size(len(sketch.x)))
     trail = draw.curve(left, marker="o", markersize=3.5, linewidth=1.2)
-    here = draw.unseen(left, color=draw.RED, markersize=12, markeredgewidth=2, zorder=5)
-    first, curve = draw.curve(right, nth=1, linewidth=1), draw.curve(right)
+    current = draw.unseen(left, color=draw.RED, markersize=12, markeredgewidth=2, zorder=5)
+    first = draw.curve(right, nth=1, linewidth=1)
+    curve = draw.curve(right)
     grid = np.linspace(sketch.x.min(), sketch.x.max(), 240)
 
-    def chosen() -> None:
-        if preset.value != OWN:
+    def on_menu() -> None:
+        if preset.value != CUSTOM:
             handle.value = starts[preset.value]
 
-    def dragged() -> None:
-        names = (name for name, place in starts.items() if place == tuple(handle.value[0]))
-        preset.value = next(names, OWN)
+    def on_drag() -> None:
+        names = (name for name, point in starts.items() if point == tuple(handle.value[0]))
+        preset.value = next(names, CUSTOM)
 
-    preset = ex.choice("Try", [*starts, OWN], then=chosen)
-    steps, damping = ex.slider("Steps", 1, 0, STEPS), ex.tick("Damping")
+    preset = ex.choice("Try", [*starts, CUSTOM], then=on_menu)
+    steps = ex.slider("Steps", 1, 0, STEPS)
+    damping = ex.tick("Damping")
     handle = ex.points(
-        "Start", left, [starts["start 1"]], draw.notches(left), draw.GREEN, True, dragged
+        "Start", left, [starts["start 1"]], draw.notches(left), draw.GREEN, True, on_drag
     )
 
-    @lru_cache(maxsize=1)
-    def descent(place: tuple[float, ...], damped: bool) -> Any:
-        return cl.gauss_newton(x, y, model, dict(zip((across, up), place)), damped, STEPS)
-
     def update() -> list[str]:
-        run = descent(tuple(handle.value[0]), damping.value)
+        guess = dict(zip((across, up), handle.value[0]))
+        run = cl.gauss_newton(x, y, model, guess, damping.value, STEPS)
         path = np.array([(each[across], each[up]) for each in run.iterates[: steps.value + 1]])
         k = len(path) - 1
         trail.set_data(*path.T)
-        here.set_data(*path[-1:].T)
+        current.set_data(*path[-1:].T)
         first.set_data(grid, sketch(grid, run.iterates[0]))
         curve.set_data(grid, sketch(grid, run.iterates[k]))
         on_map = all(low <= value <= high for value, (low, high) in zip(path[-1], limits))

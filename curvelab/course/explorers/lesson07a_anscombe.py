@@ -31,15 +31,13 @@ def anscombe() -> cl.Explorer:
     )
     top, bottom = ex.figure.subplots(2, sharex=True, height_ratios=[1.8, 1])
     draw.axes("", "y", top, xlim=(2, 20), ylim=(1, 15))
-    draw.axes("x", "residual", bottom, ylim=(-5.5, 5.5), xticks=range(2, 21, 2)).axhline(
-        0, color=draw.RED, linewidth=1
-    )
-    curve, band = draw.curve(top, label="best line"), draw.band(top, label="95% confidence band")
-    misses, dots, grid = (
-        draw.residuals(bottom),
-        draw.data(bottom, markersize=4),
-        np.linspace(2, 20, 37),
-    )
+    draw.axes("x", "residual", bottom, ylim=(-5.5, 5.5), xticks=range(2, 21, 2))
+    bottom.axhline(0, color=draw.RED, linewidth=1)
+    curve = draw.curve(top, label="best line")
+    band = draw.band(top, label="95% confidence band")
+    misses = draw.residuals(bottom)
+    dots = draw.data(bottom, markersize=4)
+    grid = np.linspace(2, 20, 37)
     draw.legend(top, above=True)
     which = ex.choice("Set", sets, then=lambda: ex.set({"Point": sets[which.value]}))
     points = ex.points("Point", top, sets["I"])
@@ -51,7 +49,8 @@ def anscombe() -> cl.Explorer:
         band.set_xy(draw.outline(grid, *fit.interval(grid)))
         misses.set_data(*draw.sticks(x, 0, fit.residuals))
         dots.set_data(x, fit.residuals)
-        slope, r2 = text.parameters(fit)["a"], text.number(fit.r2, 2)
+        slope = text.parameters(fit)["a"]
+        r2 = text.number(fit.r2, 2)
         line = f"{text.line(*fit.params.values())},  slope {slope},  R² = {r2}"
         return [line, *cl.remarks(fit).values()]
 

@@ -2,7 +2,7 @@
 
 import curvelab as cl
 from curvelab import draw
-from curvelab.course.explorers.common.forecasts import following, forecaster, polynomial
+from curvelab.course.explorers.common.forecasts import forecaster, nonlinear, polynomial
 
 SCENES = [
     cl.Scene(
@@ -32,8 +32,8 @@ def extrapolation() -> cl.Explorer:
     )
     # Up to 1860 the sigmoid has no best fit, and finding that out would stall a drag.
     last = ex.slider("Last census seen", 1940, 1870, 2020, 10)
-    sigmoid = following("L/(1 + exp(-k*(x - m)))")
+    sigmoid = nonlinear("L/(1 + exp(-k*(x - m)))")
     models = {"line": polynomial(1), "degree 6": polynomial(6), "sigmoid": sigmoid}
     x, y = census["year"].to_numpy(), census["population"].to_numpy() / 1e6
-    forecast = forecaster(ex, [ax], x, y, models, lambda v: f"{v:,.0f} million".replace("-", "−"))
+    forecast = forecaster(ex, [ax], x, y, models, unit=" million")
     return ex.start(lambda: forecast(last.value, 2020), SCENES)

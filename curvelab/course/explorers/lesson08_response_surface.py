@@ -4,12 +4,10 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from matplotlib.patches import PathPatch
-from matplotlib.path import Path
-from matplotlib.textpath import TextPath
 
 import curvelab as cl
 from curvelab import draw
+from curvelab.course.explorers.common.lettering import Labels, outline_patch
 
 SURFACES = {
     "plane": "b0 + b1*wind + b2*temp",
@@ -17,7 +15,9 @@ SURFACES = {
 }
 LOW, HIGH = np.array([0, 55, 0]), np.array([21, 100, 170])
 POINT = 1 / 184  # in the units of the axes
-# Each label's place among the data (mph, °F, ppb), and its offset on the page in points.
+# One line that runs up the vertical axis and round the floor of the box.
+FRAME = np.where([[0, 1, 1], [0, 1, 0], [0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]], HIGH, LOW)
+# Each label's position among the data (mph, °F, ppb), and its offset on the page in points.
 LABELS = [
     *((str(mph), (mph, 55, 0), (4, -11)) for mph in (5, 10, 15, 20)),
     *((str(degrees), (0, degrees, 0), (-4, -11)) for degrees in (60, 75, 90)),
@@ -43,13 +43,6 @@ SCENES = [
 ]
 
 
-def _lettering(words: str, offset: tuple[int, int]) -> Path:
-    """The words as an outline, centred on the offset. Outlines move far faster than text does."""
-    path = TextPath((0, 0), words, size=9)
-    centre = np.array([path.vertices[:, 0].max() / 2, 3.3])
-    return Path((path.vertices - centre + offset) * POINT, path.codes)
-
-
 def response_surface() -> cl.Explorer:
     """A plane or a quadratic surface over two predictors, to be turned and tilted."""
     air = cl.datasets.load("air_quality").dropna()
@@ -61,19 +54,21 @@ def response_surface() -> cl.Explorer:
     ax = ex.figure.add_axes((0, 0, 1, 1), xlim=(-1.3, 1.2), ylim=(-0.9, 0.665))
     ax.set_axis_off()
     ex.figure.set_layout_engine("none")
-    floor, misses = draw.line(ax, color=draw.INK, linewidth=0.8), draw.residuals(ax, linewidth=0.6)
-    mesh, dots = draw.curve(ax, linewidth=0.8, alpha=0.8), draw.data(ax, markersize=4)
+    floor = draw.line(ax, color=draw.INK, linewidth=0.8)
+    misses = draw.residuals(ax, linewidth=0.6)
+    mesh = draw.curve(ax, linewidth=0.8, alpha=0.8)
+    dots = draw.data(ax, markersize=4)
     ticks = draw.data(ax, color=draw.INK, markersize=3)
-    scales = PathPatch(Path([(0, 0)]), color=draw.INK, linewidth=0, animated=True, clip_on=False)
-    ax.add_artist(scales).set_zorder(5)
-    letters = [_lettering(words, offset) for words, _, offset in LABELS]
-    places = np.transpose([place for _, place, _ in LABELS])
+    words, anchors, offsets = zip(*LABELS)
+    labels = Labels(outline_patch(ax, draw.INK, zorder=5), words, 9 * POINT, 3.3 * POINT)
     surface = ex.choice("Surface", SURFACES)
     # Tilt is the height of the near edge, so that it rises with the hand.
-    turn, tilt = ex.slider("Turn", 28, 16, 74, 2), ex.slider("Tilt", -18, -40, 0, 2)
+    turn = ex.slider("Turn", 28, 16, 74, 2)
+    tilt = ex.slider("Tilt", -18, -40, 0, 2)
     ex.drag_moves(turn, tilt)
     show_misses = ex.tick("Show residuals", True)
 
+    # The mesh is one line, of nine wires each way with a NaN after each, over the data's range.
     across, along = np.meshgrid(
         np.linspace(0, 1, 9), np.r_[np.linspace(0, 1, 13), np.nan], indexing="ij"
     )
@@ -82,11 +77,14 @@ def response_surface() -> cl.Explorer:
 
     @cache
     def fitted(name: str) -> tuple[cl.Fit, np.ndarray, str]:
+        """The fit, its heights along the mesh, and the readout."""
         fit = cl.fit(table, ozone, SURFACES[name])
-        heights = fit({"wind": wind, "temp": temp}) + 0 * wires.sum(axis=0)
+        heights = fit({"wind": wind, "temp": temp})
+        heights[np.isnan(wires).any(axis=0)] = np.nan
         return fit, heights, f"{fit.equation}\nR² = {fit.r2:.3f},  RMSE = {fit.rmse:.1f} ppb"
 
     def view(*coordinates: Any) -> tuple[np.ndarray, np.ndarray]:
+        """Project wind, temperature and ozone onto the page. The box is first made a cube."""
         u, v, up = (
             (np.asarray(c) - low) / (high - low) - 0.5
             for c, low, high in zip(coordinates, LOW, HIGH)
@@ -96,18 +94,15 @@ def response_surface() -> cl.Explorer:
         return 1.25 * (u * np.cos(a) + v * np.sin(a)), 0.8 * (up * np.cos(b) + depth * np.sin(b))
 
     def update() -> str:
-        fit, heights, words = fitted(surface.value)
+        fit, heights, summary = fitted(surface.value)
         mesh.set_data(*view(wind, temp, heights))
         dots.set_data(*view(*table.values(), ozone))
         east, up = draw.sticks(table["wind"], ozone, fit.fitted)
         misses.set(data=view(east, np.repeat(table["temp"], 3), up), visible=show_misses.value)
-        corners = np.array([[0, 1, 1], [0, 1, 0], [0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
-        floor.set_data(*view(*(LOW + corners * (HIGH - LOW)).T))
-        spots = np.transpose(view(*places))
-        ticks.set_data(*spots[:-3].T)  # the last three are the axes' names
-        moved = (Path(path.vertices + spot, path.codes) for path, spot in zip(letters, spots))
-        scales.set_path(Path.make_compound_path(*moved))
-        scales.stale = True
-        return words
+        floor.set_data(*view(*FRAME.T))
+        positions = np.transpose(view(*zip(*anchors)))
+        ticks.set_data(*positions[:-3].T)  # the last three are the axes' names
+        labels.move_to(positions + POINT * np.array(offsets))
+        return summary
 
     return ex.start(update, SCENES)

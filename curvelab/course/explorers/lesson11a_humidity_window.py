@@ -27,7 +27,8 @@ SCENES = [
 def humidity_window() -> cl.Explorer:
     """Fit the kitchen's humidity on a window of rows, and see how R² depends on the window."""
     house = cl.datasets.load("appliances")
-    columns, y = {name: house[name].to_numpy() for name in VARIABLES}, house["RH_1"].to_numpy()
+    columns = {name: house[name].to_numpy() for name in VARIABLES}
+    y = house["RH_1"].to_numpy()
     ex = cl.Explorer(
         "Top: humidity over all rows, with a window marked. Below: the fit inside that window.",
         (6.4, 3.9),
@@ -42,31 +43,33 @@ def humidity_window() -> cl.Explorer:
     bottom.set_xticks([0, 1], ["first row", "last row"])
     draw.line(top, np.arange(0, len(y), 12), y[::12], color=draw.BLUE, linewidth=0.6)
     window = draw.band(top, edgecolor=draw.RED, linewidth=2, alpha=0.35)
-    dots, curve = draw.data(bottom), draw.curve(bottom, linewidth=1.3)
+    dots = draw.data(bottom)
+    curve = draw.curve(bottom, linewidth=1.3)
     length = ex.add(
         "Rows in the window",
         widgets.SelectionSlider(options=LENGTHS, value=14, description="Rows in the window"),
     )
-    first, count = ex.slider("First row", 0, 0, 19700, 50), ex.slider("Variables", 4, 1, 5)
+    first = ex.slider("First row", 0, 0, 19700, 50)
+    count = ex.slider("Variables", 4, 1, 5)
 
     def update() -> list[str]:
         start = min(first.value, len(y) - length.value)
-        rows, names = slice(start, start + length.value), VARIABLES[: count.value]
-        window.set_xy(
-            draw.outline(np.array([rows.start, rows.stop]), np.full(2, 25), np.full(2, 65))
-        )
+        rows = slice(start, start + length.value)
+        names = VARIABLES[: count.value]
+        window.set_xy([(start, 25), (rows.stop, 25), (rows.stop, 65), (start, 65)])
         shown = slice(None, None, 1 + length.value // 400)
-        place = np.linspace(0, 1, length.value)[shown]
+        position = np.linspace(0, 1, length.value)[shown]
         # Over a few rows the hourly weather columns can be dependent. The fitted values are
         # still well defined, so this projects, where cl.fit would refuse.
         X = np.column_stack([columns[name][rows] - columns[name][rows].mean() for name in names])
         centred = y[rows] - y[rows].mean()
         b, _, rank, _ = np.linalg.lstsq(X, centred, rcond=1e-9)
         r = centred - X @ b
-        spread = centred.std() if np.ptp(y[rows]) else np.inf
-        dots.set(data=(place, centred[shown] / spread), markersize=draw.dot_size(len(place)))
-        curve.set_data(place, (centred - r)[shown] / spread)
-        r2 = f"{1 - r @ r / (centred @ centred):.1%}" if np.ptp(y[rows]) else "undefined"
+        varies = np.ptp(y[rows]) > 0
+        spread = centred.std() if varies else np.inf
+        dots.set(data=(position, centred[shown] / spread), markersize=draw.dot_size(len(position)))
+        curve.set_data(position, (centred - r)[shown] / spread)
+        r2 = f"{1 - r @ r / (centred @ centred):.1%}" if varies else "undefined"
         notes = [f"Linear in {', '.join(names)}."]
         if rank < len(names):
             notes.append(f"Here only {rank} of them vary independently.")

@@ -4,12 +4,7 @@ import ipywidgets as widgets
 
 import curvelab as cl
 from curvelab import draw, text
-from curvelab.course.explorers.common.forecasts import (
-    exponential,
-    forecaster,
-    polynomial,
-    two_lines,
-)
+from curvelab.course.explorers.common.forecasts import forecaster, nonlinear, polynomial, two_lines
 
 MOST_AHEAD = 50
 SCENES = [
@@ -27,10 +22,6 @@ SCENES = [
         {"Days ahead": 50},
     ),
 ]
-
-
-def _count(cases: float) -> str:
-    return f"{cases:,.0f}".replace("-", "−")
 
 
 def epidemic() -> cl.Explorer:
@@ -56,6 +47,10 @@ def epidemic() -> cl.Explorer:
     last = widgets.IntSlider(42, min=20, max=85, description="Last day seen")
     ex.add(last.description, last, stay_within_the_data)
     ahead = ex.slider("Days ahead", 6, 1, MOST_AHEAD)
-    models = {"degree 6": polynomial(6), "two lines": two_lines, "exponential": exponential}
-    forecast = forecaster(ex, [near, far], x, y, models, _count, "day ")
+    models = {
+        "degree 6": polynomial(6),
+        "two lines": two_lines,
+        "exponential": nonlinear("A*exp(k*x)"),
+    }
+    forecast = forecaster(ex, [near, far], x, y, models, prefix="day ")
     return ex.start(lambda: forecast(last.value, last.value + ahead.value), SCENES)

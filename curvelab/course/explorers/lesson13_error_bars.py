@@ -10,11 +10,13 @@ CENTRED = [(-2.5, 1.0), (-1.3, 0.5), (0, 2.7), (1.3, 2.2), (2.5, 4.0)]
 BARS = (0.8, 0.8, 0.8, 0.8, 0.8)
 SHORTEST_BAR = 0.1
 PALE_BLUE = "#7FB8D8"
+# One error bar, with a cap at its foot and then a gap. The handle stands in for the top cap.
 BAR_X, BAR_Y = np.transpose([(0, 1), (0, -1), (-0.2, -1), (0.2, -1), (np.nan, np.nan)])
-REPEATS, LINES_DRAWN = 300, 12
+REPEATS = 300
+LINES_DRAWN = 12
 GRID = np.linspace(-4, 7, 45)
-TURN = np.linspace(0, 2 * np.pi, 61)
-CIRCLE = np.array([np.cos(TURN), np.sin(TURN)])
+ANGLES = np.linspace(0, 2 * np.pi, 61)
+CIRCLE = np.array([np.cos(ANGLES), np.sin(ANGLES)])
 SCENES = [
     cl.Scene(
         "Again and again",
@@ -80,16 +82,18 @@ def error_bars() -> cl.Explorer:
         fit = cl.fit(x, y, sigma=sigma)
         best.set_data(GRID, fit(GRID))
         band.set_xy(draw.outline(GRID, *fit.interval(GRID)))
-        (a, b), (da, db) = fit.params.values(), fit.stderr.values()
+        a, b = fit.params.values()
+        da, db = fit.stderr.values()
         centre.set_data([a], [b])
         cross.set_data([a - da, a + da, np.nan, a, a], [b, b, np.nan, b - db, b + db])
 
         # The fit is linear in y, so each repeat is this line plus the fit to its own noise.
         Q, R = np.linalg.qr(np.c_[x / sigma, 1 / sigma])
-        root, middle = np.linalg.inv(R), np.array([[a], [b]])
-        repeats = middle + root @ Q.T @ noise
+        cov_factor = np.linalg.inv(R)  # times its transpose, it is the covariance
+        estimate = np.array([[a], [b]])
+        repeats = estimate + cov_factor @ Q.T @ noise
         cloud.set(data=repeats, visible=repeat.value)
-        ring.set(data=middle + root @ CIRCLE, visible=repeat.value)
+        ring.set(data=estimate + cov_factor @ CIRCLE, visible=repeat.value)
         across = np.array([GRID[0], GRID[-1], np.nan])
         slopes, intercepts = repeats[:, :LINES_DRAWN, None]
         heights = (slopes * across + intercepts).ravel()
@@ -97,8 +101,9 @@ def error_bars() -> cl.Explorer:
 
         estimates = text.parameter_line(fit)
         if repeat.value:
-            estimates += f",   correlation {root[0] @ root[1] / (da * db):z.2f}".replace("-", "−")
-        chance = text.number(fit.pvalue or 0, 2)
-        return [estimates, f"χ² = {fit.chi2:.2f} on {fit.dof} degrees of freedom,   p = {chance}"]
+            correlation = cov_factor[0] @ cov_factor[1] / (da * db)
+            estimates += f",   correlation {correlation:z.2f}".replace("-", "−")
+        p_value = text.number(fit.pvalue or 0, 2)
+        return [estimates, f"χ² = {fit.chi2:.2f} on {fit.dof} degrees of freedom,   p = {p_value}"]
 
     return ex.start(update, SCENES)

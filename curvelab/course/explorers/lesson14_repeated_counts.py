@@ -1,6 +1,5 @@
 """14 Repeated counts"""
 
-from functools import cache
 from typing import NamedTuple
 
 import ipywidgets as widgets
@@ -13,7 +12,8 @@ from curvelab import draw, text
 HALF_LIFE = 153
 TIMES = 15.0 * np.arange(40)
 LEVELS = (20, 30, 40, 60, 100, 200, 400, 1000, 2000)
-MOST_EXPERIMENTS, INTERVALS_DRAWN = 1000, 20
+MOST_EXPERIMENTS = 1000
+INTERVALS_DRAWN = 20
 METHODS = {"equal weights": 1, "√N bars": 2, "Poisson": 0}  # each with its style of curve
 EDGES = np.arange(80.0, 221, 2)  # of the histograms
 SCENES = [
@@ -42,10 +42,14 @@ class Fits(NamedTuple):
 
 
 def fit_all(counts: np.ndarray, method: str) -> Fits:
-    """Gauss-Newton on every row at once, for the curve exp(c − kt)."""
+    """Gauss-Newton on every row at once, for the curve exp(c − kt).
+
+    There are 27,000 fits in all, too many to make one at a time with `cl.fit`.
+    """
     from scipy import special
 
     powers = np.vander(TIMES, 3, increasing=True)
+    # Start from a straight line through the logarithms.
     slope, c = np.polyfit(TIMES, np.log(counts.T + 0.5), 1)
     k = -slope
     # An empty bin would have no √N bar at all, so it gets that of one count.
@@ -53,13 +57,17 @@ def fit_all(counts: np.ndarray, method: str) -> Fits:
     for _ in range(100):
         expected = np.exp(c[:, None] - k[:, None] * TIMES)
         weighted = expected / (expected if method == "Poisson" else variance)
+        # The sums in the two normal equations, which Cramer's rule then solves for the step.
         s0, s1, s2 = (weighted * expected @ powers).T
         r0, r1, _ = (weighted * (counts - expected) @ powers).T
         determinant = s0 * s2 - s1**2
         step = (s1 * r0 - s0 * r1) / determinant
-        c, k = c + (s2 * r0 - s1 * r1) / determinant, k + step
+        c = c + (s2 * r0 - s1 * r1) / determinant
+        k = k + step
         if np.abs(step / k).max() < 1e-6:
             break
+
+    # The variance of k is an entry of the inverse of the normal matrix.
     half_life = np.log(2) / k
     error = half_life / k * np.sqrt(s0 / determinant)
     if method != "equal weights":
@@ -69,7 +77,6 @@ def fit_all(counts: np.ndarray, method: str) -> Fits:
     return Fits(np.exp(c), half_life, error * scatter * special.stdtrit(dof, 0.975))
 
 
-@cache
 def experiments(level: int) -> tuple[np.ndarray, dict[str, Fits]]:
     """The counts, an experiment to a row, and each method's fits to them."""
     expected = level * 2 ** (-TIMES / HALF_LIFE)
@@ -80,34 +87,40 @@ def experiments(level: int) -> tuple[np.ndarray, dict[str, Fits]]:
 class Row:
     """One method's results: the latest intervals, over a histogram of all the half-lives."""
 
-    def __init__(self, ax: Axes, floor: int, method: str) -> None:
+    def __init__(self, ax: Axes, baseline: int, method: str) -> None:
         colour = draw.CURVES[METHODS[method]][0]
-        self.floor, self.method = floor, method
-        self.pile = draw.band(ax, facecolor=colour, alpha=0.45)
+        self.baseline = baseline
+        self.method = method
+        self.histogram = draw.band(ax, facecolor=colour, alpha=0.45)
         self.hits = draw.line(ax, color=colour, linewidth=1, alpha=0.75)
         self.mean = draw.data(ax, color=colour, markersize=6, zorder=6)
-        ax.axhline(floor, color=draw.GREY, linewidth=0.8)
-        ax.text(EDGES[0], floor + 0.17, method, color=colour, size=9, weight="bold")
+        ax.axhline(baseline, color=draw.GREY, linewidth=0.8)
+        ax.text(EDGES[0], baseline + 0.17, method, color=colour, size=9, weight="bold")
 
     def show(self, fits: Fits, count: int) -> list[str]:
         """Draw the first `count` experiments, and return their line of the table."""
-        found, margin = fits.half_life[:count], fits.margin[:count]
-        caught = np.abs(found - HALF_LIFE) <= margin
+        half_lives = fits.half_life[:count]
+        margin = fits.margin[:count]
+        covers = np.abs(half_lives - HALF_LIFE) <= margin
+
+        # The latest intervals. Those that miss are kept for one black line that all rows share.
         k = np.arange(count)[-INTERVALS_DRAWN:]
-        heights = self.floor + 0.4 + 0.55 * (k % INTERVALS_DRAWN) / INTERVALS_DRAWN
-        up, across = draw.sticks(heights, found[k] - margin[k], found[k] + margin[k])
-        hit = caught[k].repeat(3)
+        heights = self.baseline + 0.4 + 0.55 * (k % INTERVALS_DRAWN) / INTERVALS_DRAWN
+        up, across = draw.sticks(heights, half_lives[k] - margin[k], half_lives[k] + margin[k])
+        hit = covers[k].repeat(3)
         self.hits.set_data(across[hit], up[hit])
         self.misses = np.array([across[~hit], up[~hit]])
-        tally = np.histogram(found.clip(EDGES[0], EDGES[-1]), EDGES)[0]
-        steps = np.concatenate([[0], tally.repeat(2), [0]]) / max(tally.max(), 5)
-        outline = np.column_stack([EDGES.repeat(2), self.floor + 0.33 * steps])
-        self.pile.set_xy(outline[np.convolve(steps, [1, 1, 1], "same") > 0])  # less its bare floor
+
+        # The histogram's outline, less its corners along runs of empty bins.
+        counts = np.histogram(half_lives.clip(EDGES[0], EDGES[-1]), EDGES)[0]
+        steps = np.concatenate([[0], counts.repeat(2), [0]]) / max(counts.max(), 5)
+        outline = np.column_stack([EDGES.repeat(2), self.baseline + 0.33 * steps])
+        self.histogram.set_xy(outline[np.convolve(steps, [1, 1, 1], "same") > 0])
         if not count:
             self.mean.set_data([], [])
             return [self.method, "?", "?"]
-        self.mean.set_data([found.mean()], [self.floor + 0.06])
-        return [self.method, f"{found.mean():.1f} s", f"{caught.mean():.0%}"]
+        self.mean.set_data([half_lives.mean()], [self.baseline + 0.06])
+        return [self.method, f"{half_lives.mean():.1f} s", f"{covers.mean():.0%}"]
 
 
 def repeated_counts() -> cl.Explorer:
@@ -138,7 +151,7 @@ def repeated_counts() -> cl.Explorer:
     right.set_yticks([])
     right.spines["left"].set_visible(False)
     draw.truth(right, [HALF_LIFE] * 2, [0, 3])
-    rows = [Row(right, floor, method) for floor, method in zip((2, 1, 0), METHODS)]
+    rows = [Row(right, baseline, method) for baseline, method in zip((2, 1, 0), METHODS)]
     misses = draw.line(right, color=draw.INK, linewidth=1.2)
 
     count = ex.slider("Experiments", 0, 0, MOST_EXPERIMENTS)

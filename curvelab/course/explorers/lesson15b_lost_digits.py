@@ -9,7 +9,9 @@ CLOSENESS = "Closeness, log₁₀ κ"
 LOGS = np.arange(0, 14.1, 0.25)
 ANGLES = 2 * np.arctan(10**-LOGS)  # between two columns of length 1, where κ = cot(θ/2)
 EXACT = np.array([1.0, 2.0])
-ROWS, TRIALS, ALL_DIGITS = 10, 101, 16
+ROWS = 10
+TRIALS = 101
+ALL_DIGITS = 16
 SCENES = [
     cl.Scene(
         "Six digits gone",
@@ -31,6 +33,7 @@ def problems() -> tuple[np.ndarray, np.ndarray]:
     """X and y for every angle, each in many random planes."""
     planes = np.linalg.qr(np.random.default_rng(0).standard_normal((TRIALS, ROWS, 2))).Q
     cos, sin = np.cos(ANGLES / 2), np.sin(ANGLES / 2)
+    # In each plane, two columns of length 1 that lie half the angle to either side of one axis.
     pairs = np.array([[cos, cos], [sin, -sin]]).transpose(2, 0, 1)
     # With the last bits of X cleared, y needs no rounding, so the answer really is exact.
     X: np.ndarray = np.round(planes @ pairs[:, None] * 2.0**51) / 2.0**51
@@ -45,10 +48,10 @@ def _first_unknown(A: np.ndarray, right: np.ndarray) -> np.ndarray:
     return (right[..., 0] - A[..., 0, 1] * second) / A[..., 0, 0]
 
 
-def _typical(found: np.ndarray) -> np.ndarray:
+def _median_by_error(estimates: np.ndarray) -> np.ndarray:
     """At each angle, the answer whose error is the median. Failures count as the worst."""
-    order = np.argsort(np.abs(found - EXACT[0]), axis=1)
-    return found[np.arange(len(found)), order[:, TRIALS // 2]]
+    order = np.argsort(np.abs(estimates - EXACT[0]), axis=1)
+    return estimates[np.arange(len(estimates)), order[:, TRIALS // 2]]
 
 
 def answers() -> dict[str, np.ndarray]:
@@ -57,11 +60,11 @@ def answers() -> dict[str, np.ndarray]:
     Q, R = np.linalg.qr(X)
     by_qr = _first_unknown(R, np.einsum("...ij,...i", Q, y))
     by_normal = _first_unknown(X.swapaxes(-1, -2) @ X, np.einsum("...ij,...i", X, y))
-    return {"QR": _typical(by_qr), "normal equations": _typical(by_normal)}
+    return {"QR": _median_by_error(by_qr), "normal equations": _median_by_error(by_normal)}
 
 
-def _correct_digits(found: np.ndarray) -> np.ndarray:
-    error = np.nan_to_num(np.abs(found - EXACT[0]), nan=1)
+def _correct_digits(estimates: np.ndarray) -> np.ndarray:
+    error = np.nan_to_num(np.abs(estimates - EXACT[0]), nan=1)
     return -np.log10(error.clip(10.0**-ALL_DIGITS, 1))
 
 
@@ -89,9 +92,9 @@ def lost_digits() -> cl.Explorer:
     right.set(xlim=(-0.4, 14.4), ylim=(-0.6, 16.6), yticks=range(0, 17, 2))
     powers = range(0, 15, 2)
     right.set_xticks(powers, ["10" + str(power).translate(text.RAISED) for power in powers])
-    found = answers()
-    digits = {method: _correct_digits(values) for method, values in found.items()}
-    curves = [draw.curve(right, nth=k, label=method) for k, method in enumerate(found)]
+    estimates = answers()
+    digits = {method: _correct_digits(values) for method, values in estimates.items()}
+    curves = [draw.curve(right, nth=k, label=method) for k, method in enumerate(estimates)]
     dots = [
         draw.data(right, color=curve.get_color(), markersize=size, zorder=5)
         for curve, size in zip(curves, (10, 6.5))  # both show where they coincide
@@ -109,8 +112,9 @@ def lost_digits() -> cl.Explorer:
         arc = np.linspace(-half, half, 20)
         wedge.set_xy(np.r_[[(0, 0)], 0.45 * np.c_[np.sin(arc), np.cos(arc)]])
         table = [["method", f"its answer (exactly {EXACT[0]:g})", "digits correct", "lost"]]
-        for method, curve, dot in zip(found, curves, dots):
-            kept, answer = digits[method], found[method][k]
+        for method, curve, dot in zip(estimates, curves, dots):
+            kept = digits[method]
+            answer = estimates[method][k]
             curve.set_data(LOGS[:end], kept[:end])
             dot.set_data([LOGS[k]], [kept[k]])
             shown = f"{answer:.16f}".replace("-", "−") if np.isfinite(answer) else "none"

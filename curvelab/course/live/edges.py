@@ -40,7 +40,7 @@ class Arrowheads(NamedTuple):
     def as_shape(self, figure: Figure) -> Shape:
         data = path_data(b"M%d %dL%d %d %d %dZ" * len(self.corners), self.corners)
         style = f"fill:{self.colour};stroke:white;stroke-width:{SCALE * HEAD_BORDER:g}"
-        return [0, 0, *figure.bbox.size.tolist()], data, style
+        return [0, 0, *figure.bbox.size], data, style
 
     def add_to(self, figure: Figure) -> Artist:
         """Draw them with matplotlib, for a still picture."""
@@ -112,7 +112,7 @@ def _colour(artist: Any) -> str:
 def _is_outside(xy: Array, box: Array) -> Array:
     """For each point, whether it lies beyond the box. A gap does not."""
     beyond = (xy < box[0] - TOLERANCE) | (xy > box[1] + TOLERANCE)
-    return beyond.any(axis=1) & np.isfinite(xy).all(axis=1)
+    return beyond.any(axis=1) & np.isfinite(xy[:, 0] + xy[:, 1])
 
 
 @np.errstate(all="ignore")
@@ -122,7 +122,7 @@ def _exits(xy: Array, box: Array) -> Array:
     if not outside.any():
         return EMPTY
     low, high = box[0] - TOLERANCE, box[1] + TOLERANCE
-    finite = np.isfinite(xy).all(axis=1)
+    finite = np.isfinite(xy[:, 0] + xy[:, 1])
     stroke = np.cumsum(~finite)  # the number of the stroke that each point is in
 
     # Take each segment, from point k to k + 1, that has an end outside.

@@ -141,7 +141,7 @@ class LiveFigure(anywidget.AnyWidget):
         shapes = list(itertools.chain(*self._shapes.values()))
         shapes += [mark.as_shape(self.figure) for mark in self.marks.values()]
         frame = {
-            "size": self.figure.bbox.size.tolist(),
+            "size": list(self.figure.bbox.size),
             "shapes": shapes,
             "handles": [group.state() for group in self.handles],
             "clickable": self.on_click is not None,

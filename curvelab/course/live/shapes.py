@@ -34,7 +34,7 @@ class ShapeRenderer(RendererBase):
 
     def __init__(self, figure: Figure) -> None:
         super().__init__()
-        self.width, self.height = figure.bbox.size.tolist()
+        self.width, self.height = figure.bbox.size
         self._shapes: list[Shape] = []
 
     def shapes_of(self, artist: Artist) -> list[Shape]:

@@ -66,7 +66,7 @@ class Workbench(Explorer):
         super().close()
         self.pasted.value = ""
         for name in ("opening", "desk", "reading", "results", "view", "_selection", "_keeper"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
 
     # The three pages
 

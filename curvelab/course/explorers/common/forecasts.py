@@ -1,7 +1,7 @@
 """Lessons 07 and 11: fit several models up to a cut-off, and see what they make of the rest."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from functools import cache
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -17,8 +17,8 @@ def polynomial(degree: int) -> Fitter:
     return lambda x, y: np.polynomial.Polynomial.fit(x, y, degree)
 
 
-def following(formula: str) -> Fitter:
-    """Each fit starts from the last answer."""
+def nonlinear(formula: str) -> Fitter:
+    """The first fit searches. Each later one starts from the last answer."""
     last: cl.Fit | None = None
 
     def fitter(x: np.ndarray, y: np.ndarray) -> Curve:
@@ -29,50 +29,28 @@ def following(formula: str) -> Fitter:
     return fitter
 
 
-def exponential(x: np.ndarray, y: np.ndarray) -> Curve:
-    """A·exp(kx), for steady growth, by Newton's method on k alone.
-
-    With e = exp(kx), T is level where x has the same mean with the weights y·e as with e².
-    """
-    t = x - x[-1]
-    k = np.log(y[-1] / y[-8]) / -t[-8]
-    powers = np.vander(t, 3, increasing=True)
-    for _ in range(30):
-        e = np.exp(k * t)
-        (ye, ye1, ye2), (ee, ee1, ee2) = (np.array([y * e, e * e]) @ powers).tolist()
-        gap = ye1 / ye - ee1 / ee
-        step = gap / (2 * (ee2 / ee - (ee1 / ee) ** 2) - (ye2 / ye - (ye1 / ye) ** 2))
-        if abs(step) < 1e-12 * k:
-            break
-        k += step
-    return lambda at: ye / ee * np.exp(k * (at - x[-1]))
-
-
 def two_lines(x: np.ndarray, y: np.ndarray) -> Curve:
-    """a + bx + c·max(x − k, 0), for rising x, with no search.
+    """a + bx + c·max(x − k, 0), for x that rise in steps of 1, by a scan of the knot k.
 
-    The best k is at a point, or where separate lines through the points on each side of a gap
-    meet (Hudson, JASA 61, 1966).
+    T has many local minima in k. `refit` often stays in a wrong one, and the search that `cl.fit`
+    makes is too slow for a drag.
     """
     Q = np.linalg.qr(np.vander(x, 2)).Q
+    knots = np.arange(x[1], x[-2], 0.25)  # in whole steps, it could choose the wrong minimum
+    for spacing in 0.1 ** np.arange(1, 9):
+        # Only the part of a hinge that no straight line can fit lowers T.
+        hinges = np.maximum(x - knots[:, None], 0)
+        hinges = hinges - hinges @ Q @ Q.T
+        fall_in_T = (hinges @ y) ** 2 / np.vecdot(hinges, hinges)
+        # Look again around the best knot, more closely.
+        knot = knots[fall_in_T.argmax()]
+        knots = knot + spacing * np.arange(-9, 10)
 
-    def beyond_a_line(rows: np.ndarray) -> np.ndarray:
-        return rows - rows @ Q @ Q.T
+    def columns(at: np.ndarray) -> np.ndarray:
+        return np.c_[np.vander(at, 2), np.maximum(at - knot, 0)]
 
-    after = x > x[1:-2, None]
-    steps, ramps = beyond_a_line(after), beyond_a_line(after * x)
-    ss, sr, rr = np.vecdot(steps, steps), np.vecdot(steps, ramps), np.vecdot(ramps, ramps)
-    sy, ry = steps @ y, ramps @ y
-    meetings = (sr * ry - rr * sy) / (ss * ry - sr * sy)
-    knots = np.append(meetings.clip(x[1], x[-2]), x[1:-1])
-    hinges = beyond_a_line(np.maximum(x - knots[:, None], 0))
-    k = knots[np.argmax((hinges @ y) ** 2 / np.vecdot(hinges, hinges))]
-
-    def terms(at: np.ndarray) -> np.ndarray:
-        return np.array([np.ones(len(at)), at, np.maximum(at - k, 0)]).T
-
-    b = np.linalg.lstsq(terms(x), y)[0]
-    return lambda at: terms(at) @ b
+    coefficients = np.linalg.lstsq(columns(x), y)[0]
+    return lambda at: columns(at) @ coefficients
 
 
 def forecaster(
@@ -81,10 +59,13 @@ def forecaster(
     x: np.ndarray,
     y: np.ndarray,
     models: Mapping[str, Fitter],
-    show: Callable[[float], str],
     prefix: str = "",
+    unit: str = "",
 ) -> Callable[[int, int], cl.Readout]:
-    """Draws on every pane. Returns a function of the last x seen and the x to forecast."""
+    """Draws on every pane. Returns a function of the last x seen and the x to forecast.
+
+    In its table, `prefix` stands before that x, and `unit` after each y.
+    """
     seen = [draw.data(ax, markersize=4) for ax in panes]
     unseen = [draw.unseen(ax, markersize=4) for ax in panes]
     markers = [draw.residuals(ax) for ax in panes]
@@ -100,36 +81,34 @@ def forecaster(
         draw.legend(ax, above=True, ncols=5, handletextpad=0.4, handlelength=1.6, columnspacing=0.8)
     reveal = ex.tick("Show what came next")
 
-    @lru_cache(maxsize=512)
-    def fitted(name: str, last: int) -> tuple[Curve, float] | None:
-        """The curve and its R²."""
+    @cache
+    def fit_up_to(last: int, name: str) -> tuple[Curve, float]:
+        """The model's curve and its R². Moving only the forecast needs no new fit."""
         seen_x, seen_y = x[x <= last], y[x <= last]
-        try:
-            curve = models[name](seen_x, seen_y)
-        except cl.InputError:
-            return None
-        r, spread = seen_y - curve(seen_x), seen_y - seen_y.mean()
-        return curve, 1 - r @ r / (spread @ spread)
+        curve = models[name](seen_x, seen_y)
+        return curve, 1 - np.mean((seen_y - curve(seen_x)) ** 2) / seen_y.var()
 
     def forecast(last: int, target: int) -> cl.Readout:
+        def once_revealed(value: float) -> str:
+            return f"{value:,.0f}{unit}".replace("-", "−") if reveal.value else "?"
+
         end = target if reveal.value else last
-        past, next_, grid = x <= last, (last < x) & (x <= end), np.linspace(x[0], end, 120)
+        past = x <= last
+        future = (last < x) & (x <= end)
         for ax, dots, rings, marker in zip(panes, seen, unseen, markers):
             dots.set_data(x[past], y[past])
-            rings.set_data(x[next_], y[next_])
+            rings.set_data(x[future], y[future])
             marker.set_data([target] * 2, ax.get_ylim())
             marker.set_visible(target <= ax.get_xlim()[1])
+        grid = np.linspace(x[0], end, 120)
         rows = [["", "R² on what it saw", f"forecast for {prefix}{target}"]]
         for name, copies in curves.items():
-            fit = fitted(name, last)
-            heights = fit[0](grid) if fit else grid * np.nan
-            for curve in copies:
-                curve.set_data(grid, heights)
-            if fit:
-                rows.append([name, f"{fit[1]:.5f}", show(heights[-1]) if reveal.value else "?"])
-            else:
-                rows.append([name, "", "no best fit exists"])
-        rows.append(["what happened", "", show(y[x == target][0]) if reveal.value else "?"])
+            curve, r2 = fit_up_to(last, name)
+            heights = curve(grid)
+            for line in copies:
+                line.set_data(grid, heights)
+            rows.append([name, f"{r2:.5f}", once_revealed(heights[-1])])
+        rows.append(["what happened", "", once_revealed(y[x == target][0])])
         return [rows]
 
     return forecast
