@@ -1,5 +1,6 @@
 """What the tests of the explorers share."""
 
+import functools
 import json
 
 import curvelab as cl
@@ -14,9 +15,35 @@ def make(name):
     return getattr(cl.explore, name)()
 
 
+@functools.cache
+def _made_once(name):
+    explorer = make(name)
+    return explorer, words(explorer), picture(explorer)
+
+
+def opened(name):
+    """An explorer as it opens. Making one is slow, so tests share it, and must not close it."""
+    if name == "workbench":  # its Reset keeps the table and the chosen columns
+        return without_background(make(name))
+    explorer, *opening = _made_once(name)
+    explorer.reset()
+    assert [words(explorer), picture(explorer)] == opening
+    return explorer
+
+
+def without_background(explorer):
+    """Have it draw no more backgrounds, for a test that never looks at one."""
+    explorer.figure.savefig = lambda *_, **__: None
+    return explorer
+
+
 def words(explorer):
     explorer.wait()
     return json.dumps(explorer.readout, ensure_ascii=False) + explorer.problem
+
+
+def picture(explorer):
+    return json.loads(explorer.live.frame)["shapes"]
 
 
 def labelled(explorer, label):

@@ -1,6 +1,8 @@
 import dataclasses
 import hashlib
 import http.server
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -41,6 +43,17 @@ def test_the_real_files_in_a_given_folder(downloads):
     assert len(cl.datasets.load("appliances")) == 19735
 
 
+def test_the_site_serves_its_own_copy(monkeypatch):
+    files = {"data/energydata_complete.csv.pack": CONTENT}
+    monkeypatch.setattr(datasets, "fetch_from_site", lambda address, name: files[address])
+    assert cl.datasets.load("appliances")["RH_1"].tolist() == [47.5]
+
+
+def test_the_sites_start_does_not_import_pandas():
+    code = "import sys, curvelab.tools.site.kernel; assert 'pandas' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 @pytest.fixture
 def server(tmp_path, monkeypatch):
     """Stands in for the real address, on loopback."""
@@ -55,7 +68,7 @@ def server(tmp_path, monkeypatch):
 
     with http.server.HTTPServer(("127.0.0.1", 0), Handler) as httpd:
         httpd.requests, httpd.status, httpd.body = 0, 200, CONTENT
-        threading.Thread(target=httpd.serve_forever, daemon=True).start()
+        threading.Thread(target=httpd.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setenv("CURVELAB_DATA", str(tmp_path))
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
         point_at(httpd.server_port, monkeypatch)

@@ -12,7 +12,7 @@ from pytest import approx
 import curvelab as cl
 from curvelab import draw, text
 from curvelab.course.explorers.common import forecasts
-from tests.explorers import NEXT, labelled, make, words
+from tests.explorers import NEXT, labelled, opened, without_background, words
 
 NAN = np.nan
 
@@ -48,7 +48,7 @@ def tips(ex, owner, ax):
 def test_lines_and_dots_are_marked_where_they_leave(x, y, style, expected, moving):
     ex, ax = square_figure()
     (line,) = ax.plot(x, y, style, animated=moving)
-    ex.start(lambda: "")
+    without_background(ex).start(lambda: "")
     assert tips(ex, line, ax) == expected
 
 
@@ -122,7 +122,7 @@ def extremes(ex):
 
 @pytest.mark.parametrize("name", cl.explore.__all__)
 def test_at_the_ends_of_the_controls_all_is_visible_or_marked(name):
-    ex = make(name)
+    ex = opened(name)
     opening = [(ax.get_xlim(), ax.get_ylim()) for ax in ex.figure.axes]
     for settings in extremes(ex):
         ex.reset()
@@ -139,12 +139,11 @@ def test_at_the_ends_of_the_controls_all_is_visible_or_marked(name):
                 unused = len(share) == 1 and artist in ax.patches
                 if np.any(np.abs(share - 0.5) > 0.51) and not unused:
                     assert artist in ex.live.marks, (settings, artist)
-    ex.close()
 
 
 @pytest.mark.parametrize("degree, noise, points", list(product([0, 15], [0.01, 1], [16, 100])))
 def test_lesson_05_shows_the_librarys_fit_and_both_errors(degree, noise, points):
-    ex = make("degree_and_noise")
+    ex = opened("degree_and_noise")
     ex.set({"Degree": degree, "Noise": noise, "Points": points, "Show every degree": True})
     fit = cl.fit(*labelled(ex, "data").T, degree=degree)
     x, y = labelled(ex, "fit").T
@@ -155,7 +154,7 @@ def test_lesson_05_shows_the_librarys_fit_and_both_errors(degree, noise, points)
 
 @pytest.mark.parametrize("name", ["first_fit", "best_line", "worked_example", "anscombe"])
 def test_a_point_in_any_corner_gives_the_librarys_line(name):
-    ex = make(name)
+    ex = opened(name)
     for points in ends(ex.controls["Point"]):
         ex.set({"Point": points})
         fit = cl.fit(*np.transpose(points))
@@ -173,7 +172,7 @@ def test_an_arrowhead_points_out_of_the_axes():
 
 @pytest.mark.parametrize("last", [1870, 2020])
 def test_the_census_forecasts_are_the_librarys(last):
-    ex = make("extrapolation")
+    ex = opened("extrapolation")
     ex.set({"Last census seen": last, NEXT: True})
     for name, model in [("line", {}), ("degree 6", {"degree": 6})]:
         assert f"{abs(cl.fit(*labelled(ex, 'seen').T, **model)(2020)):,.0f} million" in words(ex)
@@ -182,7 +181,7 @@ def test_the_census_forecasts_are_the_librarys(last):
 
 @pytest.mark.parametrize("last, ahead", [(20, 1), (20, 50), (85, 7)])
 def test_the_epidemic_forecasts_are_the_librarys(last, ahead):
-    ex = make("epidemic")
+    ex = opened("epidemic")
     ex.set({"Last day seen": last, "Days ahead": ahead, NEXT: True})
     for name, model in [("exponential", {"model": "A*exp(k*x)"}), ("degree 6", {"degree": 6})]:
         forecast = cl.fit(*labelled(ex, "seen").T, **model)(last + ahead)
@@ -190,20 +189,32 @@ def test_the_epidemic_forecasts_are_the_librarys(last, ahead):
         assert f"{abs(labelled(ex, name)[-1, 1]):,.0f}" in words(ex)
 
 
-@pytest.mark.parametrize(
-    "fitter, formula",
-    [(forecasts.exponential, "A*exp(k*x)"), (forecasts.two_lines, "a + b*x + c*max(x - k, 0)")],
-)
-def test_the_epidemics_quick_fits_are_the_librarys_on_every_day(fitter, formula, downloads):
+def test_the_scan_of_the_knot_finds_the_librarys_fit_on_every_day(downloads):
     days, cases = cl.datasets.load("covid_india")[["day", "confirmed"]].to_numpy().T
     for last in range(20, 86):
         seen = days[:last], cases[:last]
-        assert fitter(*seen)(days) == approx(cl.fit(*seen, formula)(days), rel=1e-6, abs=1e-3), last
+        fit = cl.fit(*seen, "a + b*x + c*max(x - k, 0)")
+        assert forecasts.two_lines(*seen)(days) == approx(fit(days), rel=1e-6, abs=1e-3), last
+
+
+@pytest.mark.parametrize(
+    "name, columns, formula, cut_offs",
+    [
+        ("covid_india", ["day", "confirmed"], "A*exp(k*x)", range(20, 86)),
+        ("us_population", ["year", "population"], "L/(1 + exp(-k*(x - m)))", range(1870, 2021, 10)),
+    ],
+)
+def test_a_refit_finds_the_librarys_fit_in_any_order(name, columns, formula, cut_offs, downloads):
+    x, y = cl.datasets.load(name)[columns].to_numpy().T
+    fitter = forecasts.nonlinear(formula)
+    for last in [cut_offs[-1], cut_offs[0], *np.random.default_rng(0).permutation(cut_offs)]:
+        seen = x[x <= last], y[x <= last]
+        assert fitter(*seen)(x) == approx(cl.fit(*seen, formula)(x), rel=1e-6, abs=1e-3), last
 
 
 @pytest.mark.parametrize("first, rows", [(0, 10), (9000, 50), (0, 19735)])
 def test_a_humidity_window_looks_as_good_as_its_r2(first, rows):
-    ex = make("humidity_window")
+    ex = opened("humidity_window")
     ex.set({"First row": first, "Rows in the window": rows, "Variables": 2})
     house = cl.datasets.load("appliances")[first : first + rows]
     fit = cl.fit(house[["T1", "T_out"]], house["RH_1"])
@@ -218,7 +229,7 @@ def test_the_lasso_has_converged():
     kept = X[["x1", "x2", "x4"]].to_numpy()
     # With the signs known, setting the derivatives to zero gives linear equations.
     exact = np.linalg.solve(kept.T @ kept, kept.T @ y - len(y) * np.array([1, 1, -1]))
-    ex = make("penalty_paths")
+    ex = opened("penalty_paths")
     ex.set({"log₁₀ α": 0})
     assert [labelled(ex, name)[-1, 1] for name in ("x1", "x2", "x4")] == approx(exact, abs=1e-4)
     assert '"7.40", "5.56", "0", "−3.65"' in words(ex)

@@ -1,3 +1,5 @@
+import dataclasses
+import functools
 import re
 import subprocess
 import sys
@@ -26,13 +28,36 @@ a, b, i, n = sp.symbols("a b i n")
 x, y = sp.IndexedBase("x"), sp.IndexedBase("y")
 
 
+def memoised(function):
+    results = {}
+
+    @functools.wraps(function)
+    def wrapper(*arguments):
+        key = repr(arguments)
+        if key not in results:
+            results[key] = function(*arguments)
+        return results[key]
+
+    return wrapper
+
+
+@functools.cache
+def quick(name):
+    """The exercise, with each of its functions run only once on an input. Some take a while."""
+    exercise = exercises.find(name)
+    if not exercise.is_function:
+        return exercise
+    mistakes = {memoised(mistake): hint for mistake, hint in exercise.mistakes.items()}
+    return dataclasses.replace(exercise, right=memoised(exercise.right), mistakes=mistakes)
+
+
 @pytest.mark.parametrize("name", EXERCISES)
 def test_each_wrong_answer_gets_its_own_hint(name):
-    exercise = EXERCISES[name]
-    assert cl.check(name, exercise.right) and cl.check(name, ...).status == "unanswered"
+    exercise = quick(name)
+    assert exercise.check(exercise.right) and cl.check(name, ...).status == "unanswered"
     assert exercise.mistakes
     for mistake, hint in exercise.mistakes.items():
-        verdict = cl.check(name, mistake)
+        verdict = exercise.check(mistake)
         assert verdict.status == "wrong" and hint in verdict.message
 
 
@@ -167,7 +192,7 @@ def bootstrapped(seed):
     ],
 )
 def test_a_function_written_another_way_is_right(name, function):
-    assert cl.check(name, function)
+    assert quick(name).check(function)
 
 
 def test_a_failure_shows_the_input_what_came_back_and_what_was_expected():
@@ -197,7 +222,7 @@ def endless(a, b, x, y):
     ],
 )
 def test_a_broken_function_gets_a_calm_word(monkeypatch, function, words):
-    monkeypatch.setattr(judge_function, "TIME_LIMIT", 0.5 if function is endless else 60)
+    monkeypatch.setattr(judge_function, "TIME_LIMIT", 0.1 if function is endless else 60)
     verdict = cl.check("01-mean-miss", function)
     assert verdict.status == "wrong" and words in repr(verdict)
     assert "<b>" not in verdict._repr_markdown_() and "$x" not in verdict._repr_markdown_()

@@ -14,14 +14,13 @@ import curvelab as cl
 from curvelab.course.live import worker
 from curvelab.library import progress
 from curvelab.tools.demo import TITLES
-from tests.explorers import NEXT, make, words
+from tests.explorers import NEXT, make, opened, picture, words
 
 
 @pytest.fixture(params=cl.explore.__all__)
 def explorer(request):
-    made = make(request.param)
-    yield made
-    made.close()
+    """Unlike `opened`, this workbench draws its backgrounds."""
+    return make("workbench") if request.param == "workbench" else opened(request.param)
 
 
 def any_value(control, rng):
@@ -66,13 +65,15 @@ def test_sliders_and_points_leave_the_axes_alone(explorer):
     assert explorer.live.background == background
 
 
-def test_scenes_reveal_a_change(explorer):
+@pytest.mark.parametrize("name", cl.explore.__all__)
+def test_scenes_reveal_a_change(name):
+    explorer = opened(name)
     assert 2 <= len(explorer.scenes) <= 3
     for scene in explorer.scenes:
         explorer.set_up(scene)
-        before = words(explorer), json.loads(explorer.live.frame)["shapes"]
+        before = words(explorer), picture(explorer)
         explorer.set(scene.reveal)
-        assert (words(explorer), json.loads(explorer.live.frame)["shapes"]) != before
+        assert (words(explorer), picture(explorer)) != before
 
 
 @pytest.mark.parametrize(
@@ -117,19 +118,19 @@ def test_scenes_reveal_a_change(explorer):
     ],
 )
 def test_what_they_say(name, settings, expected):
-    made = make(name)
+    made = opened(name)
     made.set(settings)
     assert expected in words(made)
 
 
 def test_menus_say_when_the_learner_has_taken_over():
-    ex = make("derivation")
+    ex = opened("derivation")
     ex.set({"Or type your own": "a*x^3"})
     assert ex.controls["Model"].value == "your own" and "a*x^3" in words(ex)
     ex.set({"Model": "c"})
     assert ex.controls["Or type your own"].value == "" and "Model: c." in words(ex)
 
-    ex = make("gauss_newton_steps")
+    ex = opened("gauss_newton_steps")
     ex.set({"Start": [(3, 1)]})
     assert ex.controls["Try"].value == "your own"
     ex.set({"Try": "start 1", "Steps": 0})
@@ -137,7 +138,7 @@ def test_menus_say_when_the_learner_has_taken_over():
 
 
 def test_days_ahead_stop_where_the_data_do():
-    ex = make("epidemic")
+    ex = opened("epidemic")
     ex.set({"Days ahead": 50, "Last day seen": 80})
     assert ex.controls["Days ahead"].value == 12 and "day 92" in words(ex)
     ex.set({"Last day seen": 42, "Days ahead": 50})
@@ -146,7 +147,7 @@ def test_days_ahead_stop_where_the_data_do():
 
 @pytest.mark.parametrize("model", ["a*x + b", "a*x^2 + b*x + c", "a + b*ln(x) + c*sin(x) + d/x"])
 def test_each_step_of_a_derivation_is_new(model):
-    ex, pages = make("derivation"), set()
+    ex, pages = opened("derivation"), set()
     for step in range(1, 5):
         ex.set({"Or type your own": model, "Step": step})
         pages.add(ex.live.spoken.partition("In LaTeX")[2])
@@ -154,7 +155,7 @@ def test_each_step_of_a_derivation_is_new(model):
 
 
 def test_a_failed_fit_is_not_tried_again():
-    ex = make("parameter_sliders")
+    ex = opened("parameter_sliders")
     ex.set({"Formula": "A*B*x", "Fit": True})
     assert words(ex) and ex.problem
     ex.set({"Parameter 1": 5})

@@ -9,7 +9,7 @@ from pytest import approx
 import curvelab as cl
 from curvelab.course.explorers import lesson14_repeated_counts as decay
 from curvelab.course.explorers import lesson15b_lost_digits as digits
-from tests.explorers import labelled, make, words
+from tests.explorers import labelled, opened, words
 
 REPEAT, BEST = "Repeat the experiment", "Show the best fit"
 
@@ -21,7 +21,7 @@ def drag(ex, name, index, by):
 
 
 def test_the_ring_and_the_repeats_have_the_librarys_covariance():
-    ex, sigma = make("error_bars"), np.array([0.3, 1, 0.5, 2, 0.8])
+    ex, sigma = opened("error_bars"), np.array([0.3, 1, 0.5, 2, 0.8])
     assert not len(labelled(ex, "Δχ² = 1")) and not len(labelled(ex, "simulated"))
     ex.set({REPEAT: True, "Bars": tuple(sigma)})
     x, y = ex.controls["Point"].value.T
@@ -36,7 +36,7 @@ def test_the_ring_and_the_repeats_have_the_librarys_covariance():
 
 
 def test_a_bar_follows_its_point_and_never_vanishes():
-    ex = make("error_bars")
+    ex = opened("error_bars")
     drag(ex, "End of bar", 1, (0, 0.5))
     drag(ex, "Point", 1, (-4, 2))
     assert ex.controls["Bars"].value == approx((0.8, 1.3, 0.8, 0.8, 0.8))
@@ -60,7 +60,7 @@ def test_the_batch_agrees_with_the_library(method, level):
 
 
 def test_root_n_bars_fail_only_for_few_counts():
-    ex = make("repeated_counts")
+    ex = opened("repeated_counts")
     assert not any(len(labelled(ex, method)) for method in decay.METHODS)
 
     def results(level):
@@ -74,7 +74,7 @@ def test_root_n_bars_fail_only_for_few_counts():
 
 
 def test_edge_on_the_residual_is_seen_whole_and_square_to_the_plane():
-    ex = make("shadow")
+    ex = opened("shadow")
     assert not len(labelled(ex, "shadow"))
     ex.set({BEST: True, "Turn": 0, "Tilt": 0})
     fit = cl.fit(*ex.controls["Point"].value.T)
@@ -89,7 +89,7 @@ def test_edge_on_the_residual_is_seen_whole_and_square_to_the_plane():
     [("The point y", "Point", "Grip on your line"), ("Your point", "Grip on your line", "Point")],
 )
 def test_the_left_picture_follows_the_right(handle, follows, stays):
-    ex = make("shadow")
+    ex = opened("shadow")
     before = {name: ex.controls[name].value for name in (handle, follows, stays)}
     drag(ex, handle, 0, (-0.1, 0.2))
     assert ex.controls[handle].value == approx(before[handle] + (-0.1, 0.2))
@@ -98,7 +98,7 @@ def test_the_left_picture_follows_the_right(handle, follows, stays):
 
 
 def test_turning_moves_no_data_and_the_green_point_cannot_leave_the_plane():
-    ex = make("shadow")
+    ex = opened("shadow")
     opening = words(ex)
     ex.set({"Turn": 0, "Tilt": 0})
     drag(ex, "Your point", 0, (-1, 1 / 5**0.5))  # straight out of the plane
@@ -113,7 +113,7 @@ def test_the_problems_have_exact_answers_and_the_stated_condition():
 
 
 def test_digits_are_traced_as_far_as_the_slider_has_been():
-    ex = make("lost_digits")
+    ex = opened("lost_digits")
     assert len(labelled(ex, "QR")) == 1
     ex.set({digits.CLOSENESS: 6})
     assert [row[-1] for row in ex.readout[1][1:]] == ["6", "12"]
@@ -124,7 +124,7 @@ def test_digits_are_traced_as_far_as_the_slider_has_been():
 
 
 def test_only_a_drag_on_the_solid_turns_it():
-    ex = make("shadow")
+    ex = opened("shadow")
     turn = ex.controls["Turn"]
     before = turn.value
     ex.live.on_drag("on the left", [0.25, 0.5], 0.1, 0)

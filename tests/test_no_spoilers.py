@@ -1,12 +1,11 @@
 """No explorer answers its lesson's question as it opens, and no scene before Reveal."""
 
-import json
 import re
 
 import pytest
 
 import curvelab as cl
-from tests.explorers import NEXT, labelled, make, words
+from tests.explorers import NEXT, labelled, opened, picture, words
 
 # For each scene, a pattern for its answer. The page must show it after Reveal, and not before.
 ANSWERS = {
@@ -43,13 +42,9 @@ def page(ex):
     return "\n".join(map(str, said))
 
 
-def picture(ex):
-    return json.loads(ex.live.frame)["shapes"]
-
-
 @pytest.mark.parametrize("name", cl.explore.__all__)
 def test_a_scene_keeps_its_answer_until_reveal(name):
-    ex = make(name)
+    ex = opened(name)
     opening = words(ex), picture(ex)
     for scene, answer in zip(ex.scenes, ANSWERS[name], strict=True):
         ex.set_up(scene)
@@ -61,7 +56,6 @@ def test_a_scene_keeps_its_answer_until_reveal(name):
         assert name == "workbench" or (words(ex), picture(ex)) == before
     ex.reset()
     assert name == "workbench" or (words(ex), picture(ex)) == opening
-    ex.close()
 
 
 def reach(ex, *labels):
@@ -70,7 +64,7 @@ def reach(ex, *labels):
 
 
 def test_the_interpolant_is_drawn_only_as_far_as_the_prediction():
-    ex = make("exact_or_best")
+    ex = opened("exact_or_best")
     assert reach(ex, "best line", "interpolant") == {5}
     assert not any(artist.get_visible() for artist in ex.figure.axes[1].texts)
     ex.set({"Predict at x": 10})
@@ -79,7 +73,7 @@ def test_the_interpolant_is_drawn_only_as_far_as_the_prediction():
 
 
 def test_the_errors_are_traced_as_degrees_are_visited():
-    ex = make("degree_and_noise")
+    ex = opened("degree_and_noise")
     for settings, traced in [({}, 0), ({"Degree": 6}, 6), ({"Degree": 2, "Noise": 1}, 6)]:
         ex.set(settings)
         assert reach(ex, "training", "held-out") == {traced} and "lowest" not in words(ex)
@@ -88,14 +82,14 @@ def test_the_errors_are_traced_as_degrees_are_visited():
 
 
 def test_the_bundle_of_fits_does_not_open_at_its_tightest():
-    assert make("bias_and_variance").controls["Degree"].value > 1
+    assert opened("bias_and_variance").controls["Degree"].value > 1
 
 
 @pytest.mark.parametrize(
     "name, last, target", [("extrapolation", 1940, 2020), ("epidemic", 42, 48)]
 )
 def test_forecasts_wait_for_the_tick(name, last, target):
-    ex = make(name)
+    ex = opened(name)
     assert reach(ex, "seen", "degree 6") == {last} and not len(labelled(ex, "unseen"))
     assert {row[-1] for row in ex.readout[0][1:]} == {"?"}
     ex.set({NEXT: True})
@@ -103,7 +97,7 @@ def test_forecasts_wait_for_the_tick(name, last, target):
 
 
 def test_models_appear_as_they_are_visited():
-    ex = make("choose_predictors")
+    ex = opened("choose_predictors")
 
     def dots():
         lines = [line for line in ex.figure.axes[1].lines if line.get_visible()]
@@ -117,7 +111,7 @@ def test_models_appear_as_they_are_visited():
 
 
 def test_each_penalty_is_traced_as_far_as_its_slider_has_been():
-    ex = make("penalty_paths")
+    ex = opened("penalty_paths")
     for settings, traced in [
         ({}, -3),
         ({"log₁₀ α": 2}, 2),

@@ -1,4 +1,4 @@
-"""The renderer's short cuts draw what matplotlib's own way would."""
+"""A frame holds what a fresh drawing of its artists would."""
 
 import json
 import re
@@ -15,7 +15,7 @@ from matplotlib.transforms import Affine2D, IdentityTransform
 import curvelab as cl
 from curvelab.course.live import edges
 from curvelab.course.live.shapes import ShapeRenderer
-from tests.explorers import make
+from tests.explorers import opened
 from tests.test_edges import extremes
 
 RESTYLINGS = [
@@ -70,13 +70,12 @@ def test_a_line_follows_every_change_of_points_and_style(settings):
 
 @pytest.mark.parametrize("name", cl.explore.__all__)
 def test_an_explorers_frames_are_as_if_drawn_afresh(name):
-    ex = make(name)
+    ex = opened(name)
     for settings in list(extremes(ex))[-4:]:
         ex.set(settings)
         ex.wait()
         if not ex.problem:
             assert_as_if_drawn_afresh(ex)
-    ex.close()
 
 
 def test_path_data_count_in_tenths_of_a_point():
