@@ -1,4 +1,4 @@
-"""The renderer's short cuts draw what matplotlib's own way would."""
+"""A frame holds what a fresh drawing of its artists would."""
 
 import json
 import re
@@ -15,7 +15,7 @@ from matplotlib.transforms import Affine2D, IdentityTransform
 import curvelab as cl
 from curvelab.course.live import edges
 from curvelab.course.live.shapes import ShapeRenderer
-from tests.explorers import make
+from tests.explorers import opened
 from tests.test_edges import extremes
 
 RESTYLINGS = [
@@ -49,9 +49,9 @@ def assert_as_if_drawn_afresh(ex):
     moving = [a for ax in ex.figure.axes for a in ax.get_children() if a.get_animated()]
     moving.sort(key=lambda artist: artist.get_zorder())
     fresh = [list(shape) for a in moving for shape in ShapeRenderer(ex.figure).shapes_of(a)]
-    heads = [list(mark.for_page(ex.figure)) for mark in ex.live.marks.values()]
+    heads = [list(mark.as_shape(ex.figure)) for mark in ex.live.marks.values()]
     assert json.loads(ex.live.frame)["shapes"] == fresh + heads
-    assert [a in ex.live.marks for a in moving] == [bool(edges.mark(a)) for a in moving]
+    assert [a in ex.live.marks for a in moving] == [bool(edges.for_artist(a)) for a in moving]
 
 
 @pytest.mark.parametrize("settings", [{}, {"yscale": "log"}, {"projection": "polar"}])
@@ -70,13 +70,12 @@ def test_a_line_follows_every_change_of_points_and_style(settings):
 
 @pytest.mark.parametrize("name", cl.explore.__all__)
 def test_an_explorers_frames_are_as_if_drawn_afresh(name):
-    ex = make(name)
+    ex = opened(name)
     for settings in list(extremes(ex))[-4:]:
         ex.set(settings)
         ex.wait()
         if not ex.problem:
             assert_as_if_drawn_afresh(ex)
-    ex.close()
 
 
 def test_path_data_count_in_tenths_of_a_point():
