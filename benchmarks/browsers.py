@@ -17,9 +17,8 @@ from selenium.common import JavascriptException
 from selenium.webdriver.support.wait import WebDriverWait
 
 from curvelab.course import lessons
-from curvelab.course.live.outputs import at_rest
 from tests import outputs
-from tests.site import LIVE, served
+from tests.site import LIVE, served, without_widgets
 
 NOTEBOOK = "jupyterapp.shell.currentWidget"
 READOUT = "document.querySelector('.curvelab-readout').textContent"
@@ -104,11 +103,10 @@ def every_lesson(learner):
         with learner.step(path.stem, f"path={path.name}"):
             learner.run("pass")
             learner.ask("jupyterapp.commands.execute('notebook:run-all-cells')")
-            fresh = nbformat.from_dict(learner.ask(f"{NOTEBOOK}.model.toJSON()"))
-            for output in (o for c in fresh.cells for o in c.get("outputs", []) if "data" in o):
-                output.data = at_rest(output.data)
-            for pair in zip(nbformat.read(path, as_version=4).cells, fresh.cells):
-                assert not (found := outputs.differences(*pair, outputs.OTHER_RELEASE)), found
+            fresh = without_widgets(learner.ask(f"{NOTEBOOK}.model.toJSON().cells"))
+            saved = nbformat.read(path, as_version=4).cells
+            found = outputs.all_differences(saved, fresh, outputs.OTHER_RELEASE)
+            assert not found, found
         learner.saved()
 
 

@@ -185,7 +185,9 @@ class Lab:
 
     @contextlib.contextmanager
     def explorer(self, call, **options):
-        with self.open(self.write(f"import curvelab as cl\n\ncl.explore.{call}"), **options) as page:
+        with self.open(
+            self.write(f"import curvelab as cl\n\ncl.explore.{call}"), **options
+        ) as page:
             page.wait_for_selector(LIVE)
             scroll_to(page.locator(".curvelab-explorer"))
             yield page

@@ -60,9 +60,9 @@ def cells(page):
     return page.evaluate("jupyterapp.shell.currentWidget.context.model.toJSON().cells")
 
 
-def cells_at_rest(page):
-    """With no widgets, as a shipped lesson has them."""
-    found = nbformat.from_dict(cells(page))
+def without_widgets(cells):
+    """The cells as a shipped lesson has them."""
+    found = nbformat.from_dict(cells)
     for cell in found:
         for output in cell.get("outputs", []):
             if "data" in output:

@@ -16,7 +16,6 @@ from tests import browser
 from tests.browser import FIGURE, centre, command, slider
 
 
-
 def readout(scope):
     return scope.locator(".curvelab-readout")
 

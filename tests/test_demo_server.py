@@ -14,7 +14,6 @@ from curvelab.tools.demo.app import PAGE
 from tests import browser
 
 
-
 def shown_kernel(page):
     expect(page.locator(".curvelab-readout")).to_contain_text("Best straight line")
     return json.loads(page.locator("#jupyter-config-data").text_content())["kernelId"]

@@ -1,4 +1,3 @@
-import functools
 import itertools
 import json
 import re
@@ -27,29 +26,48 @@ def saved(number):
     return nbformat.read(LESSONS[number], as_version=4)
 
 
-@functools.cache
-def run(number, solved):
+def run(number, notebook, mark, times=1):
+    """Run it in a fresh kernel. Each exercise must get this mark, and nothing may warn."""
     if number == "11":
         shared("data/download")
-    if not solved:
-        notebook = saved(number)  # and then each cell again, from the bottom up
-        code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-        notebook.cells += [
-            nbformat.from_dict(cell | {"id": f"again-{cell.id}"}) for cell in code[::-1]
-        ]
-        return executed(notebook)
-    notebook = with_exercises(saved(number), LESSONS[number].stem, solved=True)
-    return executed(prose.with_probes(notebook, prose.phrases(number)))
+    notebook = executed(notebook)
+    checked = [e for e in of_lesson(LESSONS[number].stem).values() if e.right is not None]
+    assert verdicts(notebook) == [mark] * len(checked) * times
+    shown = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert not [output.text for output in shown if output.get("name") == "stderr"]
+    return notebook
+
+
+@pytest.mark.slow
+@each_lesson
+def test_saved_outputs_are_those_of_a_fresh_run_and_of_any_cell_run_again(number):
+    notebook = saved(number)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    notebook.cells += [nbformat.from_dict(cell | {"id": f"again-{cell.id}"}) for cell in code[::-1]]
+    fresh = run(number, notebook, "○", times=2).cells
+
+    stale = outputs.all_differences(saved(number).cells, fresh)
+    assert not stale, "\n".join([*stale, f"Run python -m curvelab.course.refresh {number}"])
+    by_id = {cell.id: cell for cell in fresh}
+    first = [by_id[cell.id] for cell in code]
+    assert not outputs.all_differences(first, [by_id[f"again-{cell.id}"] for cell in code])
 
 
 @each_lesson
-@pytest.mark.parametrize("solved, mark", [(False, "○"), (True, "✓")])
-def test_runs_cleanly(number, solved, mark):
-    notebook = run(number, solved)
-    checked = [e for e in of_lesson(LESSONS[number].stem).values() if e.right is not None]
-    assert verdicts(notebook) == [mark] * len(checked) * (1 if solved else 2)
-    shown = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert not [output.text for output in shown if output.get("name") == "stderr"]
+def test_the_solved_lesson_is_right_and_so_is_each_number_in_its_prose(number):
+    texts, phrases = prose.texts(saved(number)), prose.phrases(number)
+    solved = with_exercises(saved(number), LESSONS[number].stem, solved=True)
+    computed = prose.computed(run(number, prose.with_probes(solved, phrases), "✓"))
+    faults = prose.faults(texts, phrases, computed)
+    assert not faults, "\n".join(faults)
+
+    # And a change to any of those numbers would be caught.
+    for cell_id, text in texts.items():
+        for quoted in prose.quantities(text):
+            last = quoted.end() - 1
+            changed = text[:last] + str((int(text[last]) + 1) % 10) + text[last + 1 :]
+            faults = prose.faults({cell_id: changed}, phrases, computed)
+            assert any(fault.startswith(cell_id) for fault in faults), (cell_id, quoted[0])
 
 
 @each_lesson
@@ -60,20 +78,6 @@ def test_reads_on_a_static_viewer(number):
     assert explorers and all("image/png" in cell.outputs[0].data for cell in explorers)
     for target in re.findall(r"\]\((\d\d_\w+\.ipynb)\)", json.dumps(notebook)):
         assert LESSONS[target[:2]].name == target
-
-
-@each_lesson
-def test_saved_outputs_are_those_of_a_fresh_run(number):
-    pairs = zip(saved(number).cells, run(number, False).cells)
-    stale = [fault for old, new in pairs for fault in outputs.differences(old, new)]
-    assert not stale, "\n".join([*stale, f"Run python -m curvelab.course.refresh {number}"])
-
-
-@each_lesson
-def test_any_cell_can_be_run_again_with_the_same_result(number):
-    cells = {cell.id: cell for cell in run(number, False).cells}
-    pairs = [(cell, cells[f"again-{k}"]) for k, cell in cells.items() if f"again-{k}" in cells]
-    assert pairs and not [fault for pair in pairs for fault in outputs.differences(*pair)]
 
 
 @each_lesson
@@ -113,26 +117,6 @@ def test_every_exercise_and_explorer_is_in_a_lesson():
         tomllib.loads(PREDICTIONS.read_text("utf-8"))
     )
     assert re.findall(r"cl\.explore\.(\w+)", code) == [make.__name__ for make in TITLES.values()]
-
-
-@each_lesson
-def test_numbers_in_the_prose_are_what_the_cells_compute(number):
-    computed = prose.computed(run(number, True))
-    faults = prose.faults(prose.texts(saved(number)), prose.phrases(number), computed)
-    assert not faults, "\n".join(faults)
-
-
-@each_lesson
-def test_changing_any_number_in_the_prose_is_caught(number):
-    texts, phrases = prose.texts(saved(number)), prose.phrases(number)
-    computed = prose.computed(run(number, True))
-    assert not prose.faults(texts, phrases, computed), "mend the prose first"
-    for cell_id, text in texts.items():
-        for quoted in prose.quantities(text):
-            last = quoted.end() - 1
-            changed = text[:last] + str((int(text[last]) + 1) % 10) + text[last + 1 :]
-            faults = prose.faults(texts | {cell_id: changed}, phrases, computed)
-            assert faults, f"{quoted[0]} in {cell_id} can change unnoticed"
 
 
 @pytest.mark.parametrize(

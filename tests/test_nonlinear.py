@@ -123,7 +123,7 @@ def test_a_search_reports_progress_and_can_be_interrupted():
     def interrupt(doing):
         raise KeyboardInterrupt(doing)
 
-    with progress.heard_by(interrupt), pytest.raises(KeyboardInterrupt, match="Searching"):
+    with progress.reporting_to(interrupt), pytest.raises(KeyboardInterrupt, match="Searching"):
         cl.fit(U, SHAPES["sine"], "sine")
 
 

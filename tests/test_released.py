@@ -1,8 +1,10 @@
-"""What learners already have from the first release still works: notebooks and exported code."""
+"""What learners have from each release still works: lessons, the docs' examples, exported code."""
 
 import json
 import re
 import subprocess
+import sys
+import tarfile
 from pathlib import Path
 
 import nbformat
@@ -10,50 +12,72 @@ import pytest
 
 import curvelab as cl
 from curvelab.course.refresh import executed
-from tests.conftest import shared
+from tests.conftest import SHARED
 from tests.verdicts import verdicts
 
-RELEASE = "b1a20bc"
+FIRST = "b1a20bc"
+# Each release's commit, and how many of its exercises have a right answer.
+RELEASES = {FIRST: 49, "8007eb3": 74}
+USER_DOCS = ["README.md", "docs/tables.md", "docs/your-own-explorer.md"]  # those with examples
 ROOT = Path(__file__).parents[1]
-# Code that the release's workbench saved, on made-up tables, and the parameters that it showed.
+# Code that the first release's workbench saved, on made-up tables, and the parameters it showed.
 EXPORTS = ROOT / "tests" / "data" / "released_workbench"
 EXPECTED = json.loads((EXPORTS / "expected.json").read_text("utf-8"))
 
 
-def git(*arguments):
-    return subprocess.check_output(["git", *arguments], cwd=ROOT, encoding="utf-8")
+def git(command, release, *arguments):
+    if subprocess.run(["git", "cat-file", "-e", release[:7]], cwd=ROOT).returncode:
+        pytest.skip(f"needs the commit {release[:7]}, which is not in this clone")
+    return subprocess.check_output(["git", command, release, *arguments], cwd=ROOT).decode()
 
 
 @pytest.fixture(scope="module")
 def released_answers():
-    """The release's exercises, each with its right answer and its listed mistakes."""
-    try:
-        git("cat-file", "-e", RELEASE)
-    except subprocess.CalledProcessError:
-        pytest.skip(f"needs the commit {RELEASE}, which is not in this clone")
+    """The first release's exercises, each with its right answer and its listed mistakes."""
     names = {}
-    exec(git("show", f"{RELEASE}:curvelab/course/exercises.py"), names)
+    exec(git("show", f"{FIRST}:curvelab/course/exercises.py"), names)
     return names["EXERCISES"]
 
 
-def solved_lesson(number):
-    """The released notebook, with each answer copied from the solution in the cell below it."""
-    paths = git("ls-tree", "--name-only", RELEASE, "notebooks/").split()
-    (path,) = [path for path in paths if path.startswith(f"notebooks/{number}_")]
-    notebook = nbformat.reads(git("show", f"{RELEASE}:{path}"), as_version=4)
-    for cell, below in zip(notebook.cells, notebook.cells[1:]):
-        if cell.source.startswith("answer = ..."):
-            (solution,) = re.findall(r"```python\n(.*?)\n```", below.source, re.DOTALL)
-            cell.source = cell.source.replace("answer = ...", solution)
-    return notebook
+def solved_lessons(release, folder):
+    """As that release's own `curvelab solved` wrote them."""
+    git("archive", release, f"--output={folder / 'release.tar'}")
+    with tarfile.open(folder / "release.tar") as archive:
+        archive.extractall(folder, filter="data")
+    subprocess.run([sys.executable, "-m", "curvelab", "solved", "solved"], cwd=folder, check=True)
+    return [nbformat.read(path, as_version=4) for path in sorted(folder.glob("solved/*.ipynb"))]
 
 
-@pytest.mark.parametrize("number", [f"{k:02}" for k in range(13)])
-def test_a_released_lesson_runs_and_its_solutions_are_right(released_answers, number):
-    if number == "11":
-        shared("data/download")
-    names = [name for name in released_answers if name.startswith(number)]
-    assert verdicts(executed(solved_lesson(number))) == ["✓"] * len(names)
+def run_in_turn(sources_of_each):
+    """Run several notebooks' code in one kernel, clearing its names between them."""
+    sources = [source for sources in sources_of_each for source in ("%reset -f", *sources)]
+    return executed(nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, sources)]))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("release", RELEASES)
+def test_the_released_lessons_run_and_their_solutions_are_right(release, tmp_path, monkeypatch):
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "signatures"))
+    lessons = solved_lessons(release, tmp_path)
+    code = [[c.source for c in lesson.cells if c.cell_type == "code"] for lesson in lessons]
+    checks = [sum("cl.check(" in source for source in sources) for sources in code]
+    assert sum(checks) == RELEASES[release]
+    if not SHARED.is_dir():  # which has lesson 11's data
+        del code[11], checks[11]
+    assert verdicts(run_in_turn(code)) == ["✓"] * sum(checks)
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_the_examples_in_the_released_docs_run(release):
+    pages = [git("show", f"{release}:{name}") for name in USER_DOCS]
+    examples = [re.findall(r"```python\n(.*?)```", page, re.DOTALL) for page in pages]
+    readme, tables, _ = examples
+    # What the comments in those examples promise.
+    readme.append("assert line.params == {'a': 1.2, 'b': 1.6}")
+    tables.append("assert table['period'].tolist() == [1.0, 1.42]")
+    tables.append("assert table.attrs['units'] == {'length': 'm', 'period': 's'}")
+    shown = [output for cell in run_in_turn(examples).cells for output in cell.outputs]
+    assert sum("image/png" in output.get("data", {}) for output in shown) >= 3
 
 
 def test_released_answers_keep_their_verdicts(released_answers):

@@ -109,6 +109,7 @@ def test_a_slip_gets_a_message_and_makes_nothing(typed, message, tmp_path, monke
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_the_command_keeps_the_token_and_loopback(tmp_path):
     url = f"http://127.0.0.1:{(port := browser.free_port())}"
     command = [

@@ -1,8 +1,12 @@
-"""The library's shape: what each part may import, and what a call runs through."""
+"""The library's shape: its public names, and what a call imports and runs through.
+
+The layers are import-linter's to check; see pyproject.toml.
+"""
 
 import ast
 import json
 import pkgutil
+import re
 import subprocess
 import sys
 from importlib import import_module
@@ -20,32 +24,22 @@ HEAVY = ["pandas", "scipy", "sklearn", "sympy"]
 FIVE_POINTS = [1, 2, 3, 4, 5], [3, 4, 5, 6, 8]
 
 
-def imports_of(folder):
-    """Each curvelab module that the folder's files import."""
-    found = set()
-    for path in (PACKAGE / folder).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("curvelab."):
-                found.add(node.module.removeprefix("curvelab."))
-    return found
+def test_a_fit_shows_only_its_documented_names():
+    reference = (PACKAGE.parent / "docs/reference.md").read_text("utf-8")
+    table = reference.split("### The result")[1].split("###")[0]
+    first_cells = " ".join(re.findall(r"(?m)^\| (.*?) \|", table))
+    documented = set(re.findall(r"`(\w+)", first_cells)) - {"fit"}
+    assert {name for name in dir(cl.fit(*FIVE_POINTS)) if name[0] != "_"} == documented
 
 
-@pytest.mark.parametrize(
-    "folder, allowed",
-    [
-        ("maths", ("arrays", "maths")),
-        ("inputs", ("arrays", "errors", "maths", "inputs")),
-        ("solver", ("arrays", "errors", "maths", "inputs", "solver")),
-        ("explore", ("course.simulation", "course.forecasts", "workbench.controls")),
-    ],
-)
-def test_imports_run_one_way(folder, allowed):
-    assert imports_of(folder) and all(name.startswith(allowed) for name in imports_of(folder))
+def test_the_documented_modules_keep_their_addresses():
+    from curvelab.course.lessons import copy_to
+    from curvelab.datasets import load
+    from curvelab.explore import runge
+    from curvelab.tables import Question
 
-
-def test_nothing_outside_the_solver_reaches_into_it():
-    outside = [p for p in PACKAGE.rglob("*.py") if p.parent.name != "solver"]
-    assert [p.name for p in outside if "curvelab.library.solver." in p.read_text("utf-8")] == []
+    assert (load, runge, copy_to) == (cl.datasets.load, cl.explore.runge, lessons.copy_to)
+    assert issubclass(Question, cl.InputError)
 
 
 def test_no_function_shadows_its_module():
@@ -114,6 +108,7 @@ def test_the_first_lesson_imports_nothing_heavy():
     assert heavy_imports(f"{code}\nline._repr_html_()") == []
 
 
+@pytest.mark.slow
 def test_editors_see_the_real_types(tmp_path, monkeypatch):
     monkeypatch.chdir(PACKAGE.parent)
     names = ["cl.fit([1, 2], [3, 4]).params", "cl.explore.runge()", "cl.draw.padded([1])"]

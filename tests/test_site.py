@@ -2,12 +2,9 @@
 
 import contextlib
 import json
-import os
 import re
 import runpy
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import nbformat
@@ -19,12 +16,10 @@ from curvelab.course import lessons
 from curvelab.course.cells import with_exercises
 from curvelab.course.datasets import DATA_SETS
 from curvelab.course.exercises import of_lesson
-from curvelab.course.live.outputs import at_rest
 from curvelab.tools.demo import TITLES
 from tests import browser, outputs
 from tests.browser import LIVE, centre, run_all, wait_for_kernel, wait_until
-from tests.conftest import shared
-from tests.site import Site, cells, cells_at_rest, first_figure, served, visit, wait_until_stored
+from tests.site import Site, cells, first_figure, served, visit, wait_until_stored, without_widgets
 from tests.test_workbench import RUN, workbook
 from tests.test_workbench_browser import enter, expect_work, readout, start_work, tab
 from tests.verdicts import shown, verdicts
@@ -133,7 +128,7 @@ def test_the_front_page_leads_everywhere_and_loads_no_python(window, server):
 def test_a_lesson_gives_the_same_results_and_accepts_its_solutions(site, server, path):
     saved = nbformat.read(path, as_version=4)
     with site.open(path.name) as page:
-        fresh = cells_at_rest(page)
+        fresh = without_widgets(cells(page))
         assert [cell.source for cell in fresh] == [cell.source for cell in saved.cells]
         assert outputs.all_differences(saved.cells, fresh, outputs.OTHER_RELEASE) == []
         assert ("energydata_complete" in packs(server)) == path.name.startswith("11")
@@ -163,9 +158,10 @@ def test_the_first_figure_needs_no_heavy_package_and_follows_the_mouse(window, s
 
 def last_point(page):
     """Put the mouse on it, once waking has finished and scrolled the page."""
+    expect(page.locator(".jp-InputPrompt", has_text="[*]")).to_have_count(0)
     wait_for_kernel(page)
-    page.wait_for_timeout(1500)
     handle = page.locator(".curvelab-handle").last
+    browser.scroll_to(handle)
     handle.hover()
     return centre(handle)
 

@@ -13,7 +13,6 @@ from tests.test_workbench import OTHER, RUN, STRAY, table, workbook
 from tests.test_workbench_reports import SILVER
 
 
-
 def readout(scope):
     return scope.locator(".curvelab-readout")
 

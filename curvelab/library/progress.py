@@ -22,7 +22,7 @@ def report(activity: str) -> None:
 
 
 @contextmanager
-def heard_by(listener: Listener) -> Iterator[None]:
+def reporting_to(listener: Listener) -> Iterator[None]:
     """Within this block, each `report` goes to the listener."""
     token = _listener.set(listener)
     try:
@@ -57,5 +57,5 @@ def shown() -> Iterator[None]:
             line.update()
 
     # The stack clears the line at the end, if there is one.
-    with ExitStack() as stack, heard_by(_listener.get() or show):
+    with ExitStack() as stack, reporting_to(_listener.get() or show):
         yield

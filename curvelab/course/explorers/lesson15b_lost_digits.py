@@ -91,7 +91,9 @@ def lost_digits() -> cl.Explorer:
     draw.axes("condition number κ", "correct digits (simulated data)", right)
     right.set(xlim=(-0.4, 14.4), ylim=(-0.6, 16.6), yticks=range(0, 17, 2))
     powers = range(0, 15, 2)
-    right.set_xticks(powers, ["10" + str(power).translate(text.RAISED) for power in powers])
+    right.set_xticks(
+        powers, ["10" + str(power).translate(text.TO_SUPERSCRIPTS) for power in powers]
+    )
     estimates = answers()
     digits = {method: _correct_digits(values) for method, values in estimates.items()}
     curves = [draw.curve(right, nth=k, label=method) for k, method in enumerate(estimates)]

@@ -63,7 +63,7 @@ class Worker:
     def _attempt(self, listener: progress.Listener) -> bool:
         """Run the task, and return whether it finished. The listener may abort it."""
         try:
-            with self._lock, progress.heard_by(listener):
+            with self._lock, progress.reporting_to(listener):
                 self._task()
         except _Aborted:
             return False

@@ -9,7 +9,7 @@ from curvelab.library.arrays import ROUNDOFF, Array
 from curvelab.library.inputs.data import Data
 from curvelab.library.inputs.models import Model, Polynomial
 from curvelab.library.reports.notation import format_rounded, format_variable
-from curvelab.library.reports.text import RAISED
+from curvelab.library.reports.text import TO_SUPERSCRIPTS
 
 MIN_DIGITS, MAX_DIGITS = 4, 17
 # The written curve may stray from the fitted one by a quarter of the scatter, kept between these
@@ -68,7 +68,7 @@ def right_side(model: Model, values: Sequence[float] | None = None, tex: bool = 
         if centre := dict(model.centres).get(j):
             term = f"({term} {'+' if centre < 0 else minus} {format_rounded(abs(centre), tex)})"
         if k > 1:
-            term += f"^{{{k}}}" if tex else str(k).translate(RAISED)
+            term += f"^{{{k}}}" if tex else str(k).translate(TO_SUPERSCRIPTS)
         if value:
             coefficient = format_rounded(abs(value), tex)
             parts.append(minus if value < 0 else "+")

@@ -17,7 +17,7 @@ from sympy.printing.str import StrPrinter
 
 from curvelab.library.inputs.formula import Formula
 from curvelab.library.reports.notation import format_rounded, format_variable
-from curvelab.library.reports.text import RAISED
+from curvelab.library.reports.text import TO_SUPERSCRIPTS
 
 SPELLINGS = {
     "**": "^",
@@ -56,7 +56,7 @@ def format_formula(model: Formula, values: Sequence[float] | None, tex: bool) ->
         return _TexPrinter(expr, texts, params, ln_notation=True, mul_symbol="dot").doprint(expr)
     text = _TextPrinter(expr, texts, params).doprint(expr)
     # A whole exponent becomes a superscript: **2, but not **2.5 or **2e3.
-    text = re.sub(r"\*\*(\d+)(?![\d.e])", lambda match: match[1].translate(RAISED), text)
+    text = re.sub(r"\*\*(\d+)(?![\d.e])", lambda match: match[1].translate(TO_SUPERSCRIPTS), text)
     for old, new in SPELLINGS.items():
         text = text.replace(old, new)
     return text.format(*texts.values())

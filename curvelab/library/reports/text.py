@@ -9,11 +9,11 @@ import numpy as np
 from curvelab.library.arrays import ROUNDOFF
 from curvelab.library.estimate import Estimate
 
-RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")  # to superscripts
+TO_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")  # to superscripts
 ROUNDING = 1e-15  # an error below this share of its value is no error at all
 TO_ASCII = str.maketrans(
     {"ŷ": "y", "−": "-", "·": "*", "π": "pi", "χ": "chi", "±": "+/-", "√": "root "}
-    | {chr(raised): chr(plain) for plain, raised in RAISED.items()}
+    | {chr(raised): chr(plain) for plain, raised in TO_SUPERSCRIPTS.items()}
 )
 
 
@@ -64,7 +64,7 @@ def parameter_line(fit: Estimate) -> str:
 
 def polynomial(coefficients: Sequence[float], digits: int = 3) -> str:
     """`1.6 + 1.2x`, from ascending coefficients, without the cost of sympy."""
-    powers = ["", "x", *(f"x{k}".translate(RAISED) for k in range(2, len(coefficients)))]
+    powers = ["", "x", *(f"x{k}".translate(TO_SUPERSCRIPTS) for k in range(2, len(coefficients)))]
     terms = [number(c, digits) + power for c, power in zip(coefficients, powers) if c]
     return (" + ".join(terms) or "0").replace("+ −", "− ")
 
