@@ -6,6 +6,7 @@ from pathlib import Path
 import matplotlib
 import pytest
 from filelock import FileLock
+from matplotlib import pyplot
 
 from tests import browser
 
@@ -92,3 +93,9 @@ def chromium():
 def lab(chromium, tmp_path_factory):
     with browser.jupyterlab(chromium, tmp_path_factory.mktemp("lab")) as running:
         yield running
+
+
+@pytest.fixture(autouse=True)
+def no_figures_left_open():
+    yield
+    pyplot.close("all")

@@ -86,7 +86,7 @@ def _text(cell):
     shown = re.search(r'cl\.(check|model_answer|predict)\("([^"]+)"', cell["source"])
     if shown and shown[1] == "predict":
         p = cl.predict(shown[2])
-        truth = f"The truth is {p.said(p.right)}." * (not p.choices)
+        truth = f"The truth is {p.as_text(p.right)}." * (not p.choices)
         return "\n".join([p.question, truth, *sum(p.choices.items(), ()), p.low, p.high, p.outcome])
     return f"{find(shown[2]).hint}\n{find(shown[2]).remark}" if shown else ""
 
