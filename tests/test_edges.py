@@ -206,7 +206,7 @@ def test_the_scan_of_the_knot_finds_the_librarys_fit_on_every_day(downloads):
 )
 def test_a_refit_finds_the_librarys_fit_in_any_order(name, columns, formula, cut_offs, downloads):
     x, y = cl.datasets.load(name)[columns].to_numpy().T
-    fitter = forecasts.nonlinear(formula)
+    fitter = forecasts.warm_started(formula)
     for last in [cut_offs[-1], cut_offs[0], *np.random.default_rng(0).permutation(cut_offs)]:
         seen = x[x <= last], y[x <= last]
         assert fitter(*seen)(x) == approx(cl.fit(*seen, formula)(x), rel=1e-6, abs=1e-3), last

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from curvelab.course import exercises
-from curvelab.course.checking.exercise import Exercise
+from . import exercises
+from .checking.exercise import Exercise
 
 Cell = dict[str, Any]
 

@@ -5,12 +5,13 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from curvelab.course import exercises
-from curvelab.course.checking.verdict import Note, Verdict
 from curvelab.library.errors import InputError
 
+from . import exercises
+from .checking.verdict import Note, Verdict
+
 if TYPE_CHECKING:
-    from curvelab.course.prediction import Prediction
+    from .prediction import Prediction
 
 PREDICTIONS = Path(__file__).with_name("predictions.toml")
 
@@ -27,7 +28,7 @@ def model_answer(name: str) -> Note:
 
 @cache
 def predict(name: str) -> "Prediction":
-    from curvelab.course.prediction import Prediction
+    from .prediction import Prediction
 
     written = tomllib.loads(PREDICTIONS.read_text("utf-8"))
     if name not in written:

@@ -8,8 +8,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from curvelab.course.cells import BLANK as BLANK
-from curvelab.course.cells import with_exercises
+from .cells import BLANK as BLANK
+from .cells import with_exercises
 
 STAMP = "curvelab_edition"  # in a copy's metadata, where a learner's edits leave it alone
 # The lessons as first released, when copies had no stamp. Nothing is older than these.

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from curvelab.course.checking.exercise import Exercise
-from curvelab.course.checking.verdict import Note, Verdict
 from curvelab.library.inputs.values import whole_number
+
+from .checking.exercise import Exercise
+from .checking.verdict import Note, Verdict
 
 
 def _format(value: Fraction | int) -> str:

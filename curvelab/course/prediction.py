@@ -11,9 +11,10 @@ from typing import Any
 import anywidget
 import traitlets
 
-from curvelab.course.live import outputs
 from curvelab.library.errors import InputError
 from curvelab.library.reports import text
+
+from .live import outputs
 
 HERE = Path(__file__).parent
 

@@ -10,9 +10,9 @@ from typing import Any
 import nbformat
 from nbclient import NotebookClient
 
-from curvelab.course import lessons
-from curvelab.course.cells import with_exercises
-from curvelab.course.live.outputs import at_rest
+from . import lessons
+from .cells import with_exercises
+from .live.outputs import at_rest
 
 
 def executed(notebook: Any) -> Any:

@@ -3,9 +3,10 @@
 import itertools
 from pathlib import Path
 
-from curvelab.course.practice import Practice, practice
 from curvelab.library.errors import InputError
 from curvelab.library.inputs.values import whole_number
+
+from .practice import Practice, practice
 
 PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>{title}</title>

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Columns = dict[str, Array]  # the predictors, by name
 EPS = float(np.finfo(float).eps)  # the relative rounding error of one operation
-ROUNDOFF = 1e-14  # a residual or a term below this share of y is only rounding
+ROUNDOFF = 1e-14  # a residual or a term below this fraction of y is only rounding
 
 
 def length(vector: Array) -> float:

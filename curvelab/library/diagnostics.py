@@ -3,13 +3,13 @@
 import numpy as np
 from scipy import special
 
-from curvelab.library import solver
-from curvelab.library.arrays import Array, centre_and_reach, column_lengths
-from curvelab.library.errors import listing
-from curvelab.library.fitting import Fit
-from curvelab.library.maths import scores
-from curvelab.library.reports import report
-from curvelab.library.reports.text import printable
+from . import solver
+from .arrays import Array, centre_and_reach, column_lengths
+from .errors import listing
+from .fitting import Fit
+from .maths import scores
+from .reports import report
+from .reports.text import printable
 
 SIGNIFICANCE = 0.005  # how often each test may raise a false alarm
 EXACT = 1e-11  # of y: smaller residuals are rounding, and have no pattern to read

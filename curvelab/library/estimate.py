@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from curvelab.library import progress, solver
-from curvelab.library.arrays import ROUNDOFF, Array, length
-from curvelab.library.errors import FitError, InputError
-from curvelab.library.inputs.data import read_sigma
-from curvelab.library.inputs.problem import Problem
-from curvelab.library.inputs.splits import read_splits
-from curvelab.library.inputs.values import numbers
-from curvelab.library.maths import scores, uncertainty
-from curvelab.library.maths.validation import HeldOut, cross_validate
+from . import progress, solver
+from .arrays import ROUNDOFF, Array, length
+from .errors import FitError, InputError
+from .inputs.data import read_sigma
+from .inputs.problem import Problem
+from .inputs.splits import read_splits
+from .inputs.values import numbers
+from .maths import scores, uncertainty
+from .maths.validation import HeldOut, cross_validate
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from curvelab.library import progress, solver
-from curvelab.library.errors import InputError
-from curvelab.library.estimate import Estimate
-from curvelab.library.inputs.data import read_again, with_noise
-from curvelab.library.inputs.problem import build_problem
-from curvelab.library.reports import equations, report
+from . import progress, solver
+from .errors import InputError
+from .estimate import Estimate
+from .inputs.data import read_again, with_noise
+from .inputs.problem import build_problem
+from .reports import equations, report
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -84,7 +84,7 @@ class Fit(Estimate):
 
         To join another fit's figure, pass its `axes[0]` as `ax`, and give each curve a `label`.
         """
-        from curvelab.library.plots.fit_plot import plot_fit
+        from .plots.fit_plot import plot_fit
 
         return plot_fit(self, bands, (xlabel, ylabel), ax, (xscale, yscale), label)
 

@@ -140,7 +140,7 @@ def _update(args: list[str]) -> None:
 
 
 def _demo(args: list[str]) -> None:
-    from curvelab.tools.demo.app import DemoApp
+    from .demo.app import DemoApp
 
     # Voilà runs as root without this flag of JupyterLab's, and does not know it.
     positionals, flags = split_flags([arg for arg in args if arg != "--allow-root"], DemoApp.flags)
@@ -163,7 +163,7 @@ def _site(args: list[str]) -> None:
             "The site's tools are not installed. In curvelab's repository, run: "
             'python -m pip install ".[site]"'
         )
-    from curvelab.tools.site.build import build
+    from .site.build import build
 
     for step in build(folder):
         print(step, flush=True)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from curvelab.course.checking import judge_function, judge_value
-from curvelab.course.checking.answer_key import TOLERANCES, AnswerKey
-from curvelab.course.checking.verdict import Note, Verdict, folded
+from . import judge_function, judge_value
+from .answer_key import TOLERANCES, AnswerKey
+from .verdict import Note, Verdict, folded
 
 
 @dataclass(frozen=True, repr=False)

@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from curvelab.course.checking.answer_key import ROUNDED, AnswerKey
-from curvelab.course.checking.verdict import Verdict
+from .answer_key import ROUNDED, AnswerKey
+from .verdict import Verdict
 
 ROUNDOFF = 1e-9  # of the largest value expected: what floats leave of an exact zero
 MAX_CHARACTERS = 300  # characters of one value that are shown

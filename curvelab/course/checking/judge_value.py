@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from curvelab.course.checking.answer_key import ROUNDED, AnswerKey
-from curvelab.course.checking.parsing import FormError, parse_answer
-from curvelab.course.checking.verdict import Verdict
 from curvelab.library.errors import InputError
+
+from .answer_key import ROUNDED, AnswerKey
+from .parsing import FormError, parse_answer
+from .verdict import Verdict
 
 # Relative errors.
 TWO_FIGURES = 0.015  # two will do where they come this close: 0.83 for 5/6, but not 10 for 10.48
@@ -80,7 +81,7 @@ def _equal(given: Any, expected: Any, tolerance: float) -> bool:
         if is_two_figures and tolerance >= ROUNDED:
             tolerance = max(tolerance, TWO_FIGURES)
         return _is_close(given, expected, tolerance)
-    from curvelab.course.checking import formulas
+    from . import formulas
 
     return all(_is_close(a, b, tolerance) for a, b in formulas.sample_both(given, expected))
 

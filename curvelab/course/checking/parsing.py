@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from curvelab.course.checking.answer_key import AnswerKey
 from curvelab.library.errors import InputError, listing
+
+from .answer_key import AnswerKey
 
 # What may stand between two values: "1, 2", "1 and 2", "1 to 2", "4 by 4", or the x of "4x4".
 SEPARATOR = re.compile(r"[,;]|\band\b|\bto\b|\bby\b|(?<=\d) ?[x×] ?(?=\d+\W*$)")
@@ -58,7 +59,7 @@ def parse_answer(answer: Any, key: AnswerKey) -> list[Any]:
     items = [getattr(item, "nominal_value", item) for item in items]
     if not any(map(is_formula, expected)):
         return _parse_numbers(items, key.units)
-    from curvelab.course.checking import formulas
+    from . import formulas
 
     known_formulas = list(filter(is_formula, [*expected, *key.mistakes]))
     return [formulas.parse_formula(item, known_formulas) for item in items]
@@ -164,7 +165,7 @@ def _parse_numbers(items: list[Any], units: Sequence[str]) -> list[float]:
 
 def _parse_arithmetic(text: str, units: Sequence[str]) -> tuple[Any, str]:
     """The value of typed arithmetic, less its unit and its ±, and any other words after it."""
-    from curvelab.course.checking import formulas
+    from . import formulas
 
     text = THOUSANDS.sub(lambda number: number[0].replace(",", ""), text.strip())
     for unit in map(re.escape, sorted(units, key=len, reverse=True)):

@@ -10,7 +10,7 @@ import curvelab as cl
 from curvelab import draw, text
 
 POINTS = [(1, 3), (2.5, 2.5), (4, 5), (5.5, 4.5), (7, 7.5), (8.5, 7)]
-MOST_POINTS = 50
+MAX_POINTS = 50
 ANGLES = np.r_[np.linspace(0, 2 * np.pi, 61), np.nan]
 # Contours at these heights above the lowest T, in units of n times the square of the y axis.
 CONTOURS = np.hstack(
@@ -63,9 +63,9 @@ def best_line(x: Any = None, y: Any = None) -> cl.Explorer:
     """
     built_in = x is None and y is None
     data = cl.sketch(*np.transpose(POINTS)) if built_in else cl.sketch(x, y)
-    if len(data.x) > MOST_POINTS:
+    if len(data.x) > MAX_POINTS:
         raise cl.InputError(
-            f"There is room to drag {MOST_POINTS} points, not {len(data.x):,}. "
+            f"There is room to drag {MAX_POINTS} points, not {len(data.x):,}. "
             "Take a sample, or use cl.explore.parameter_sliders."
         )
     opening_fit = cl.fit(data.x, data.y)

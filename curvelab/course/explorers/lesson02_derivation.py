@@ -11,7 +11,8 @@ from matplotlib.transforms import Affine2D
 
 import curvelab as cl
 from curvelab import draw
-from curvelab.course.explorers.common.lettering import outline_patch
+
+from .common.lettering import outline_patch
 
 MODELS = [
     "a*x + b",

@@ -7,7 +7,7 @@ from curvelab import draw, text
 
 KINDS = {"one polynomial": "polynomial", "cubic spline": "cubic", "straight segments": "linear"}
 FINE = np.linspace(-1, 1, 1001)  # where the largest error is sought, as in the lesson
-LEAST_ERROR = 1e-4  # the foot of the error axis
+MIN_ERROR = 1e-4  # the foot of the error axis
 SCENES = [
     cl.Scene(
         "More nodes",
@@ -37,7 +37,7 @@ def runge() -> cl.Explorer:
     )
     ax, below = ex.figure.subplots(2, sharex=True, height_ratios=[2.3, 1])
     draw.axes("", "y", ax, xlim=(-1.04, 1.04), ylim=(-1, 2.3))
-    draw.axes("x", "size of error", below, yscale="log", ylim=(LEAST_ERROR, 1e4))
+    draw.axes("x", "size of error", below, yscale="log", ylim=(MIN_ERROR, 1e4))
     below.set_yticks([1e-3, 1, 1e3], ["0.001", "1", "1000"])
     below.minorticks_off()
     ex.figure.align_ylabels()
@@ -62,8 +62,8 @@ def runge() -> cl.Explorer:
         values = interpolant(at)
         nodes.set_data(x, _runge(x))
         curve.set_data(at, values)
-        sizes = np.abs(values - _runge(at)).clip(min=LEAST_ERROR)
-        error_band.set_xy(np.c_[np.r_[-1, at, 1], np.r_[LEAST_ERROR, sizes, LEAST_ERROR]])
+        sizes = np.abs(values - _runge(at)).clip(min=MIN_ERROR)
+        error_band.set_xy(np.c_[np.r_[-1, at, 1], np.r_[MIN_ERROR, sizes, MIN_ERROR]])
         errors = np.abs(interpolant(FINE) - _runge(FINE))
         worst = text.number(errors.max(), 2)
         where = abs(FINE[errors.argmax()])

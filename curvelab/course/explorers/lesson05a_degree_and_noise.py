@@ -5,10 +5,11 @@ from numpy.polynomial import chebyshev
 
 import curvelab as cl
 from curvelab import draw, text
-from curvelab.course.explorers.common import simulation
-from curvelab.course.explorers.common.simulation import GRID
 
-HELD_OUT_X = np.linspace(-0.99, 0.99, simulation.MOST_POINTS)
+from .common import simulation
+from .common.simulation import GRID
+
+HELD_OUT_X = np.linspace(-0.99, 0.99, simulation.MAX_POINTS)
 TOP_ERROR = 40
 ERROR_TICKS = [0, 0.2, 0.4, 1, 3, 10, 30]
 SCENES = [

@@ -7,7 +7,7 @@ import numpy as np
 import curvelab as cl
 from curvelab import draw, text
 
-MOST_SLIDERS = 8
+MAX_SLIDERS = 8
 STEPS = 150
 ROUNDOFF = 1e-12  # what rounding leaves when a slider comes back to zero
 PEAK = "A*exp(-(x - m)^2/(2*s^2)) + c"
@@ -34,10 +34,10 @@ class ParameterSliders:
     def __init__(self, ex: cl.Explorer) -> None:
         self.sliders = [
             ex.slider(f"Parameter {k + 1}", 0, -STEPS, STEPS, readout=False)
-            for k in range(MOST_SLIDERS)
+            for k in range(MAX_SLIDERS)
         ]
-        self.centres = np.zeros(MOST_SLIDERS)
-        self.step_sizes = np.ones(MOST_SLIDERS)
+        self.centres = np.zeros(MAX_SLIDERS)
+        self.step_sizes = np.ones(MAX_SLIDERS)
 
     def centre_on(self, sketch: Any, params: dict[str, float]) -> None:
         """Give each parameter a slider, with a range to suit its value, and hide the others."""
@@ -86,9 +86,9 @@ def parameter_sliders(x: Any = None, y: Any = None, model: str | None = None) ->
         last_formula, sketch = problem.value
         if formula.value != last_formula:
             sketch = cl.sketch(x, y, formula.value)
-            if len(sketch.names) > MOST_SLIDERS:
+            if len(sketch.names) > MAX_SLIDERS:
                 raise cl.InputError(
-                    f"There is room for {MOST_SLIDERS} sliders. Use cl.fit for more."
+                    f"There is room for {MAX_SLIDERS} sliders. Use cl.fit for more."
                 )
             sliders.centre_on(sketch, sketch.start)
             problem.value = formula.value, sketch

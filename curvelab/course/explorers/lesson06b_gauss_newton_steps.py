@@ -11,7 +11,7 @@ from curvelab import draw, text
 
 WAVE = "A*sin(w*x)"
 STEPS = 15
-MOST_POINTS = 2000
+MAX_POINTS = 2000
 CUSTOM = "your own"
 # On the map, the model's second parameter runs across and its first runs up.
 STARTS = {"start 1": (1.65, 0.8), "start 2": (1.35, 0.2), "start 3": (0.9, 0.8)}
@@ -51,9 +51,9 @@ def _start_and_limits(
             f"{', '.join(sketch.names)}. Put numbers in place of any others, "
             "or use cl.gauss_newton."
         )
-    if len(sketch.x) > MOST_POINTS:
+    if len(sketch.x) > MAX_POINTS:
         raise cl.InputError(
-            f"The map takes up to {MOST_POINTS:,} points, not {len(sketch.x):,}. "
+            f"The map takes up to {MAX_POINTS:,} points, not {len(sketch.x):,}. "
             "Take a sample, or use cl.gauss_newton."
         )
     best = cl.fit(x, y, model).params

@@ -2,7 +2,8 @@
 
 import curvelab as cl
 from curvelab import draw
-from curvelab.course.explorers.common.forecasts import forecaster, nonlinear, polynomial
+
+from .common.forecasts import forecaster, polynomial, warm_started
 
 SCENES = [
     cl.Scene(
@@ -32,7 +33,7 @@ def extrapolation() -> cl.Explorer:
     )
     # Up to 1860 the sigmoid has no best fit, and finding that out would stall a drag.
     last = ex.slider("Last census seen", 1940, 1870, 2020, 10)
-    sigmoid = nonlinear("L/(1 + exp(-k*(x - m)))")
+    sigmoid = warm_started("L/(1 + exp(-k*(x - m)))")
     models = {"line": polynomial(1), "degree 6": polynomial(6), "sigmoid": sigmoid}
     x, y = census["year"].to_numpy(), census["population"].to_numpy() / 1e6
     forecast = forecaster(ex, [ax], x, y, models, unit=" million")

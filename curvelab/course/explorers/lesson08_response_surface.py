@@ -7,7 +7,8 @@ import numpy as np
 
 import curvelab as cl
 from curvelab import draw
-from curvelab.course.explorers.common.lettering import Labels, outline_patch
+
+from .common.lettering import Labels, outline_patch
 
 SURFACES = {
     "plane": "b0 + b1*wind + b2*temp",

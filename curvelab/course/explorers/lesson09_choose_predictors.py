@@ -7,7 +7,7 @@ import numpy as np
 import curvelab as cl
 from curvelab import draw, text
 
-MOST_TICKS = 10
+MAX_TICKS = 10
 SCENES = [
     cl.Scene(
         "One more predictor",
@@ -30,9 +30,9 @@ def _named_columns(table: Any) -> dict[str, Any]:
     if not hasattr(table, "items"):  # a matrix
         table = {f"x{j + 1}": column for j, column in enumerate(np.column_stack([table]).T)}
     columns = {str(name): column for name, column in table.items()}
-    if len(columns) > MOST_TICKS:
+    if len(columns) > MAX_TICKS:
         raise cl.InputError(
-            f"There is room for {MOST_TICKS} predictors. Use cl.all_subsets for more."
+            f"There is room for {MAX_TICKS} predictors. Use cl.all_subsets for more."
         )
     return columns
 

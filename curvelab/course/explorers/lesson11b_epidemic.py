@@ -4,9 +4,15 @@ import ipywidgets as widgets
 
 import curvelab as cl
 from curvelab import draw, text
-from curvelab.course.explorers.common.forecasts import forecaster, nonlinear, polynomial, two_lines
 
-MOST_AHEAD = 50
+from .common.forecasts import (
+    forecaster,
+    polynomial,
+    two_lines,
+    warm_started,
+)
+
+MAX_AHEAD = 50
 SCENES = [
     cl.Scene(
         "A week ahead",
@@ -42,15 +48,15 @@ def epidemic() -> cl.Explorer:
         ax.yaxis.set_major_formatter(lambda count, _: text.number(count / 1000))
 
     def stay_within_the_data() -> None:
-        ahead.max = min(MOST_AHEAD, len(x) - last.value)
+        ahead.max = min(MAX_AHEAD, len(x) - last.value)
 
     last = widgets.IntSlider(42, min=20, max=85, description="Last day seen")
     ex.add(last.description, last, stay_within_the_data)
-    ahead = ex.slider("Days ahead", 6, 1, MOST_AHEAD)
+    ahead = ex.slider("Days ahead", 6, 1, MAX_AHEAD)
     models = {
         "degree 6": polynomial(6),
         "two lines": two_lines,
-        "exponential": nonlinear("A*exp(k*x)"),
+        "exponential": warm_started("A*exp(k*x)"),
     }
     forecast = forecaster(ex, [near, far], x, y, models, prefix="day ")
     return ex.start(lambda: forecast(last.value, last.value + ahead.value), SCENES)

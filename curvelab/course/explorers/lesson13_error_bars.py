@@ -54,9 +54,9 @@ def error_bars() -> cl.Explorer:
     best = draw.curve(left, label="best line")
     band = draw.band(left, alpha=0.15, label="95% band", gid=draw.SCENERY)
     bars = draw.line(left, color=draw.BLUE, linewidth=1.5, zorder=5)
-    others = draw.line(left, color=draw.PURPLE, linewidth=0.6, alpha=0.5, gid=draw.SCENERY)
+    simulated_lines = draw.line(left, color=draw.PURPLE, linewidth=0.6, alpha=0.5, gid=draw.SCENERY)
     cloud = draw.data(right, color=draw.PURPLE, markersize=3, alpha=0.5, label="simulated")
-    ring = draw.curve(right, color=draw.INK, linewidth=1.5, label="Δχ² = 1")
+    ellipse = draw.curve(right, color=draw.INK, linewidth=1.5, label="Δχ² = 1")
     cross = draw.curve(right, linewidth=1.2)
     centre = draw.data(right, color=draw.RED, markersize=7, zorder=5)
     draw.legend(left, above=True)
@@ -68,7 +68,7 @@ def error_bars() -> cl.Explorer:
         sigmas.value = tuple(np.maximum(lengths, SHORTEST_BAR))
 
     # The points come after the ends, so that a short bar's end does not cover its point.
-    repeat = ex.tick("Repeat the experiment")
+    show_repeats = ex.tick("Repeat the experiment")
     ends = ex.points("End of bar", left, POINTS, (0, 0.1), PALE_BLUE, square=True, then=from_ends)
     points = ex.points("Point", left, POINTS)
     sigmas = ex.setting("Bars", BARS)
@@ -77,33 +77,39 @@ def error_bars() -> cl.Explorer:
         x, y = points.value.T
         sigma = np.array(sigmas.value)
         ends.value = np.c_[x, y + sigma]
-        bars.set_data(np.add.outer(x, BAR_X).ravel(), (y[:, None] + np.outer(sigma, BAR_Y)).ravel())
+        bar_x = x[:, None] + BAR_X
+        bar_y = y[:, None] + sigma[:, None] * BAR_Y
+        bars.set_data(bar_x.ravel(), bar_y.ravel())
 
+        # Fit the line, with its confidence band. The errors come from the bars alone.
         fit = cl.fit(x, y, sigma=sigma)
         best.set_data(GRID, fit(GRID))
         band.set_xy(draw.outline(GRID, *fit.interval(GRID)))
         a, b = fit.params.values()
-        da, db = fit.stderr.values()
+        se_a, se_b = fit.stderr.values()
         centre.set_data([a], [b])
-        cross.set_data([a - da, a + da, np.nan, a, a], [b, b, np.nan, b - db, b + db])
+        cross.set_data([a - se_a, a + se_a, np.nan, a, a], [b, b, np.nan, b - se_b, b + se_b])
 
         # The fit is linear in y, so each repeat is this line plus the fit to its own noise.
         Q, R = np.linalg.qr(np.c_[x / sigma, 1 / sigma])
-        cov_factor = np.linalg.inv(R)  # times its transpose, it is the covariance
+        cov_factor = np.linalg.inv(R)  # covariance = cov_factor @ cov_factor.T
         estimate = np.array([[a], [b]])
-        repeats = estimate + cov_factor @ Q.T @ noise
-        cloud.set(data=repeats, visible=repeat.value)
-        ring.set(data=estimate + cov_factor @ CIRCLE, visible=repeat.value)
-        across = np.array([GRID[0], GRID[-1], np.nan])
-        slopes, intercepts = repeats[:, :LINES_DRAWN, None]
-        heights = (slopes * across + intercepts).ravel()
-        others.set(data=(np.tile(across, LINES_DRAWN), heights), visible=repeat.value)
+        simulated_params = estimate + cov_factor @ Q.T @ noise
+        cloud.set(data=simulated_params, visible=show_repeats.value)
+        ellipse.set(data=estimate + cov_factor @ CIRCLE, visible=show_repeats.value)
+        # One broken line draws the first few repeats: the two ends of each, and then a gap.
+        line_x = np.array([GRID[0], GRID[-1], np.nan])
+        slopes, intercepts = simulated_params[:, :LINES_DRAWN, None]
+        heights = (slopes * line_x + intercepts).ravel()
+        simulated_lines.set(
+            data=(np.tile(line_x, LINES_DRAWN), heights), visible=show_repeats.value
+        )
 
         estimates = text.parameter_line(fit)
-        if repeat.value:
-            correlation = cov_factor[0] @ cov_factor[1] / (da * db)
+        if show_repeats.value:
+            correlation = cov_factor[0] @ cov_factor[1] / (se_a * se_b)
             estimates += f",   correlation {correlation:z.2f}".replace("-", "−")
-        p_value = text.number(fit.pvalue or 0, 2)
+        p_value = text.number(fit.pvalue or 0, 2)  # it is never None with sigma, but may be 0
         return [estimates, f"χ² = {fit.chi2:.2f} on {fit.dof} degrees of freedom,   p = {p_value}"]
 
     return ex.start(update, SCENES)

@@ -12,7 +12,7 @@ from curvelab import draw, text
 HALF_LIFE = 153
 TIMES = 15.0 * np.arange(40)
 LEVELS = (20, 30, 40, 60, 100, 200, 400, 1000, 2000)
-MOST_EXPERIMENTS = 1000
+MAX_EXPERIMENTS = 1000
 INTERVALS_DRAWN = 20
 METHODS = {"equal weights": 1, "√N bars": 2, "Poisson": 0}  # each with its style of curve
 EDGES = np.arange(80.0, 221, 2)  # of the histograms
@@ -21,13 +21,13 @@ SCENES = [
         "A thousand times",
         "We repeat the experiment, and fit with √N error bars. Where will the half-lives lie?",
         "Mostly too short. A count that is low by chance gets a small bar, and so more weight.",
-        reveal={"Experiments": MOST_EXPERIMENTS},
+        reveal={"Experiments": MAX_EXPERIMENTS},
     ),
     cl.Scene(
         "A stronger source",
         "With fifty times the counts, every interval shrinks. Will √N bars miss more often?",
         "No, they become harmless. Their bias shrinks faster than their intervals do.",
-        {"Experiments": MOST_EXPERIMENTS},
+        {"Experiments": MAX_EXPERIMENTS},
         {"Counts in the first bin": 2000},
     ),
 ]
@@ -80,7 +80,7 @@ def fit_all(counts: np.ndarray, method: str) -> Fits:
 def experiments(level: int) -> tuple[np.ndarray, dict[str, Fits]]:
     """The counts, an experiment to a row, and each method's fits to them."""
     expected = level * 2 ** (-TIMES / HALF_LIFE)
-    counts = np.random.default_rng(0).poisson(expected, (MOST_EXPERIMENTS, len(TIMES)))
+    counts = np.random.default_rng(0).poisson(expected, (MAX_EXPERIMENTS, len(TIMES)))
     return counts, {method: fit_all(counts, method) for method in METHODS}
 
 
@@ -154,7 +154,7 @@ def repeated_counts() -> cl.Explorer:
     rows = [Row(right, baseline, method) for baseline, method in zip((2, 1, 0), METHODS)]
     misses = draw.line(right, color=draw.INK, linewidth=1.2)
 
-    count = ex.slider("Experiments", 0, 0, MOST_EXPERIMENTS)
+    count = ex.slider("Experiments", 0, 0, MAX_EXPERIMENTS)
     name = "Counts in the first bin"
     level = ex.add(name, widgets.SelectionSlider(options=LEVELS, value=40, description=name))
     results = {each: experiments(each) for each in LEVELS}

@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 
 import curvelab as cl
 from curvelab import draw, text
-from curvelab.course.explorers.common.lettering import Labels, outline_patch
+
+from .common.lettering import Labels, outline_patch
 
 X = np.array([0.0, 1, 2])
 COLUMNS = np.array([X, np.ones(3)])  # the arrows that a and b multiply

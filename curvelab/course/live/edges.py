@@ -16,9 +16,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.transforms import Affine2D
 
-from curvelab.course.live.shapes import SCALE, Shape, path_data
 from curvelab.library.arrays import Array
 from curvelab.library.plots import draw
+
+from .shapes import SCALE, Shape, path_data
 
 TOLERANCE = 0.5  # what lies on the edge is still in sight
 HEAD_LENGTH = 8

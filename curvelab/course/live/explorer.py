@@ -11,12 +11,13 @@ import ipywidgets as widgets
 import traitlets
 from matplotlib.axes import Axes
 
-from curvelab.course.live import outputs
-from curvelab.course.live.cell_records import current_record
-from curvelab.course.live.figure import Handles, LiveFigure, Readout
-from curvelab.course.live.worker import Worker
 from curvelab.library.errors import InputError
 from curvelab.library.plots import draw
+
+from . import outputs
+from .cell_records import current_record
+from .figure import Handles, LiveFigure, Readout
+from .worker import Worker
 
 Update = Callable[[], str | Readout | None]
 

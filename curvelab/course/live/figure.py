@@ -18,9 +18,10 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from curvelab.course.live import edges
-from curvelab.course.live.shapes import Shape, ShapeRenderer
 from curvelab.library.plots import draw
+
+from . import edges
+from .shapes import Shape, ShapeRenderer
 
 HERE = Path(__file__).parent
 # What stands under the figure: each block is a line of plain text, or a table's rows of it.

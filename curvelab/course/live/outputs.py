@@ -5,7 +5,7 @@ from typing import Any
 import anywidget
 from IPython.display import JSON
 
-from curvelab.course.live.cell_records import current_record, records
+from .cell_records import current_record, records
 
 Bundle = tuple[dict[str, Any], dict[str, Any]]
 

@@ -73,9 +73,11 @@ class ShapeRenderer(RendererBase):
         trans: Transform,
         rgbFace: Any = None,
     ) -> None:
+        """Record all the markers as one SVG path, if their shape allows."""
         template = _marker_template(marker_path, marker_trans)
         if template:  # one shape holds all the markers
             points = trans.transform(path.vertices)
+            # Drop the points that are NaN, infinite or far off.
             points = points[np.all(np.abs(points) < MAX_COORDINATE, axis=1)]
             self._add_shape(gc, rgbFace, path_data(template * len(points), points))
         else:  # matplotlib calls draw_path for each
@@ -106,7 +108,8 @@ def path_data(template: bytes, points: Array) -> str:
 def _marker_template(marker: Path, transform: Transform) -> bytes:
     """A template for one marker, if it is a dot or is made of straight strokes like a cross.
 
-    It moves to the marker's centre, and then uses only relative commands.
+    It moves to the marker's centre, and then uses only relative commands. For any other marker
+    it is empty.
     """
     if marker is Path.unit_circle():
         r = round(SCALE * float(transform.get_matrix()[0, 0]), 1)

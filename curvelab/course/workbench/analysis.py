@@ -9,8 +9,6 @@ from typing import Any
 import numpy as np
 from matplotlib import dates
 
-from curvelab.course.workbench.quantities import Derived, Fixed
-from curvelab.course.workbench.reading import Reading
 from curvelab.library.arrays import Array
 from curvelab.library.diagnostics import remarks
 from curvelab.library.errors import InputError, UndefinedError, listing
@@ -19,6 +17,9 @@ from curvelab.library.inputs.data import COUNT_TOLERANCE
 from curvelab.library.inputs.models import Model
 from curvelab.library.inputs.problem import build_problem
 from curvelab.library.reports import report
+
+from .quantities import Derived, Fixed
+from .reading import Reading
 
 UPHEAVAL = 2  # if the squares change by this factor, the last answer was no guide to the next
 ROOT_N = "These are √N bars on small counts, which pull the curve low. Set Error bars to counts."

@@ -7,19 +7,20 @@ import ipywidgets as widgets
 
 from curvelab.course.live.explorer import Explorer, Scene
 from curvelab.course.live.figure import Readout
-from curvelab.course.workbench import exports, figure, matching, readouts, view, work
-from curvelab.course.workbench.analysis import Result, Selection, read_rows, write_rows
-from curvelab.course.workbench.files import Files
-from curvelab.course.workbench.opening import opening
-from curvelab.course.workbench.persistence import Keeper
-from curvelab.course.workbench.quantities import read_fixed
-from curvelab.course.workbench.questions import Questions
-from curvelab.course.workbench.reading import Asked, Upload
-from curvelab.course.workbench.sample import SCENES
-from curvelab.course.workbench.work import COLUMNS, COUNTS, FRESH, NO_BARS, NO_FITS, Desk, Work
 from curvelab.library.errors import InputError
 from curvelab.library.inputs.families import FAMILIES
 from curvelab.library.tables.sources import TOO_LARGE
+
+from . import exports, figure, matching, readouts, view, work
+from .analysis import Result, Selection, read_rows, write_rows
+from .files import Files
+from .opening import opening
+from .persistence import Keeper
+from .quantities import read_fixed
+from .questions import Questions
+from .reading import Asked, Upload
+from .sample import SCENES
+from .work import COLUMNS, COUNTS, FRESH, NO_BARS, NO_FITS, Desk, Work
 
 BLANK = "curvelab-blank"
 PASTED = "Pasted text"

@@ -8,9 +8,10 @@ import unicodedata
 
 import sympy as sp
 
-from curvelab.course.workbench.analysis import Result, Selection, write_rows
-from curvelab.course.workbench.script import as_code
 from curvelab.library.reports import text
+
+from .analysis import Result, Selection, write_rows
+from .script import as_code
 
 TEX = {c: f"\\{c}" for c in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",

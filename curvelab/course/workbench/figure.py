@@ -10,11 +10,12 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from curvelab.course.workbench import scales, view
-from curvelab.course.workbench.analysis import Result, Selection
 from curvelab.library.arrays import Array
 from curvelab.library.plots import draw
 from curvelab.library.reports import text
+
+from . import scales, view
+from .analysis import Result, Selection
 
 WIDTH, HEIGHT = 6.4, 4.4  # inches, before room is added for the legend and long labels
 TYPE, LINE = 10, 0.19  # the size of the type in points, and the inches that a line of it takes

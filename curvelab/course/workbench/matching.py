@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from curvelab.course.workbench.analysis import Result
-from curvelab.course.workbench.quantities import Fixed, read_quantities
-from curvelab.course.workbench.readouts import short
 from curvelab.library.errors import InputError, listing
+
+from .analysis import Result
+from .quantities import Fixed, read_quantities
+from .readouts import short
 
 
 def unmatched(fixed: Fixed, results: list[Result]) -> list[str]:

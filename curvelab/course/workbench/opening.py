@@ -6,11 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from curvelab.course.workbench.reading import Upload, read
-from curvelab.course.workbench.sample import sample
-from curvelab.course.workbench.work import Work
 from curvelab.library.errors import InputError, listing
 from curvelab.library.tables.sources import MAX_BYTES
+
+from .reading import Upload, read
+from .sample import sample
+from .work import Work
 
 GIVEN = "Your table"
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from hashlib import sha256
 from typing import Any
 
-from curvelab.course.workbench.reading import Upload, read
-from curvelab.course.workbench.work import Work
+from .reading import Upload, read
+from .work import Work
 
 FORMAT = 1
 

@@ -6,8 +6,9 @@ from typing import Any
 import ipywidgets as widgets
 
 from curvelab.course.live.explorer import close_all
-from curvelab.course.workbench.reading import Asked
-from curvelab.course.workbench.readouts import short
+
+from .reading import Asked
+from .readouts import short
 
 MOST_BUTTONS = 4  # more choices than this go in a menu
 

@@ -6,8 +6,9 @@ from typing import Any
 import pandas as pd
 
 from curvelab.course.live.figure import Readout
-from curvelab.course.workbench.analysis import Result, Selection
 from curvelab.library.reports import equations, text
+
+from .analysis import Result, Selection
 
 _formula = lru_cache(maxsize=8)(equations.right_side)  # sympy prints slowly
 

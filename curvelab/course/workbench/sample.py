@@ -3,8 +3,9 @@
 import numpy as np
 
 from curvelab.course.live.explorer import Scene
-from curvelab.course.workbench.reading import Upload, read
-from curvelab.course.workbench.work import COLUMNS, FRESH, Work
+
+from .reading import Upload, read
+from .work import COLUMNS, FRESH, Work
 
 SCENES = [
     Scene(

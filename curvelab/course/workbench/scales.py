@@ -6,10 +6,11 @@ import numpy as np
 from matplotlib import dates
 from matplotlib.axes import Axes
 
-from curvelab.course.workbench.analysis import Selection
 from curvelab.library.arrays import Array
 from curvelab.library.plots import draw
 from curvelab.library.plots.labels import tick_log
+
+from .analysis import Selection
 
 # A log axis has no place for zero or less, so such a point stands on its edge, as an arrow.
 ARROWS: list[dict[str, Any]] = [{"marker": m, "markersize": 7, "clip_on": False} for m in "<v"]

@@ -7,8 +7,8 @@ import json
 import math
 import re
 
-from curvelab.course.workbench import scales
-from curvelab.course.workbench.analysis import Result, Selection, arguments
+from . import scales
+from .analysis import Result, Selection, arguments
 
 
 def as_code(selection: Selection, results: list[Result], labels: list[str]) -> str:

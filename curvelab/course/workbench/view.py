@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from curvelab.course.workbench import scales
-from curvelab.course.workbench.analysis import Result, Selection
-from curvelab.course.workbench.readouts import short
 from curvelab.library.arrays import Array
 from curvelab.library.plots import draw
+
+from . import scales
+from .analysis import Result, Selection
+from .readouts import short
 
 MOST_MODELS = 4
 MOST_DOTS = 1500

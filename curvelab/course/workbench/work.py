@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from curvelab.course.workbench.analysis import Fits, read_rows, write_rows
-from curvelab.course.workbench.reading import Reading, Upload, read
+from .analysis import Fits, read_rows, write_rows
+from .reading import Reading, Upload, read
 
 Settings = dict[str, Any]
 

@@ -11,8 +11,9 @@ from itertools import pairwise
 from typing import NamedTuple, NoReturn
 
 from curvelab.library.errors import InputError, listing
-from curvelab.library.inputs.functions import FUNCTIONS
-from curvelab.library.inputs.tokens import NAME, NUMBER
+
+from .functions import FUNCTIONS
+from .tokens import NAME, NUMBER
 
 LARGEST_ROOT = 9  # x^5/120 is a term of a series, not a 120th root
 # One token with a value: a number, a name, or a column in backticks.

@@ -9,14 +9,15 @@ import numpy as np
 
 from curvelab.library.arrays import Array, Columns
 from curvelab.library.errors import InputError, listing
-from curvelab.library.inputs.predictors import (
+
+from .predictors import (
     Predictors,
     as_floats,
     has_names,
     is_table,
     named_columns,
 )
-from curvelab.library.inputs.values import (
+from .values import (
     as_column,
     check_same_index,
     check_same_length,
@@ -86,7 +87,7 @@ def read_data(x: Any, y: Any, sigma: Any = None, used: Collection[str] | None = 
     origins = {}
     for name, values in columns.items():
         if column_kind(values) == "dates":
-            from curvelab.library.inputs import dates
+            from . import dates
 
             values = dates.as_dates(values, name)
             origins[name] = values.min()

@@ -10,9 +10,10 @@ import sympy as sp
 
 from curvelab.library.arrays import Array, Columns
 from curvelab.library.errors import InputError, listing
-from curvelab.library.inputs.functions import checked, power
-from curvelab.library.inputs.powers import ONE, Power
-from curvelab.library.inputs.removable_singularities import (
+
+from .functions import checked, power
+from .powers import ONE, Power
+from .removable_singularities import (
     Singularity,
     find_singularities,
     with_limits,

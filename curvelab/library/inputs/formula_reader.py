@@ -8,10 +8,11 @@ from typing import Any
 import sympy as sp
 
 from curvelab.library.errors import InputError, listing
-from curvelab.library.inputs.families import FAMILIES
-from curvelab.library.inputs.formula import Formula, parameter_symbol, real
-from curvelab.library.inputs.functions import FUNCTIONS
-from curvelab.library.inputs.parser import Parsed, parse, response_name
+
+from .families import FAMILIES
+from .formula import Formula, parameter_symbol, real
+from .functions import FUNCTIONS
+from .parser import Parsed, parse, response_name
 
 
 def read_formula(formula: Any, columns: Collection[str] = ("x",), alias: str = "") -> Formula:

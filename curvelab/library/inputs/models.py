@@ -22,10 +22,11 @@ import numpy as np
 
 from curvelab.library.arrays import Array, Columns
 from curvelab.library.errors import InputError
-from curvelab.library.inputs.powers import ONE, Power
+
+from .powers import ONE, Power
 
 if TYPE_CHECKING:
-    from curvelab.library.inputs.formula import Formula
+    from .formula import Formula
 
 MAX_DEGREE = 50
 
@@ -83,7 +84,7 @@ class Polynomial:
     @cached_property
     def formula(self) -> "Formula":
         """The same model as a sympy expression, for work that needs one. This imports sympy."""
-        from curvelab.library.inputs.formula import Formula
+        from .formula import Formula
 
         return Formula.of_powers(self.names, self.variables, self.powers).about(dict(self.centres))
 

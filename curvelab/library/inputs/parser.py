@@ -2,6 +2,7 @@
 
 The parser is a recursive descent, with a method for each rule of this grammar:
 
+formula = sum END
 sum     = product (("+" | "-") product)*
 product = signed (("*" | "/" | nothing) signed)*
 signed  = ("+" | "-")* atom ("^" signed)?
@@ -15,9 +16,10 @@ from typing import NamedTuple, NoReturn
 import sympy as sp
 
 from curvelab.library.errors import InputError
-from curvelab.library.inputs import ambiguities
-from curvelab.library.inputs.functions import FUNCTIONS, TOO_LARGE, call, checked, power
-from curvelab.library.inputs.tokens import NAME, NUMBER, tokenise
+
+from . import ambiguities
+from .functions import FUNCTIONS, TOO_LARGE, call, checked, power
+from .tokens import NAME, NUMBER, tokenise
 
 MAX_LENGTH = 1000
 MAX_DEPTH = 12

@@ -8,7 +8,8 @@ import numpy as np
 
 from curvelab.library.arrays import Array, Columns
 from curvelab.library.errors import InputError, listing
-from curvelab.library.inputs.values import (
+
+from .values import (
     as_column,
     check_same_index,
     column_kind,
@@ -141,7 +142,7 @@ def as_floats(values: Any, name: str, origins: dict[str, Any]) -> Array:
     """One predictor as finite floats. Dates become days since the predictor's origin."""
     values = as_column(values, name)
     if name in origins and column_kind(values) == "dates":
-        from curvelab.library.inputs import dates
+        from . import dates
 
         values = dates.days_since(origins[name], dates.as_dates(values, name), name)
     return numbers(values, name)

@@ -9,11 +9,12 @@ import numpy as np
 
 from curvelab.library.arrays import Array
 from curvelab.library.errors import InputError, listing
-from curvelab.library.inputs.data import Data, read_data, with_noise
-from curvelab.library.inputs.families import FAMILIES, family_formula
-from curvelab.library.inputs.models import LINE, MAX_DEGREE, Model, plane, polynomial
-from curvelab.library.inputs.predictors import has_names, named_columns
-from curvelab.library.inputs.values import column_label, materialise, whole_number
+
+from .data import Data, read_data, with_noise
+from .families import FAMILIES, family_formula
+from .models import LINE, MAX_DEGREE, Model, plane, polynomial
+from .predictors import has_names, named_columns
+from .values import column_label, materialise, whole_number
 
 Bounds = dict[str, tuple[float, float]]
 
@@ -87,7 +88,7 @@ def build_problem(
     fixed = _read_values(fixed, "fixed", model, bounds)
     order = model.names
     if fixed:
-        from curvelab.library.inputs.formula import fix_parameters
+        from .formula import fix_parameters
 
         model = fix_parameters(model.formula, tuple(fixed.items()))
         model = model.with_singularities_removed(data.x)
@@ -111,7 +112,7 @@ def _read_model_and_data(
 
     # A formula chooses which of the columns are read.
     if model is not None and family not in FAMILIES:
-        from curvelab.library.inputs.formula_reader import check_response, read_formula
+        from .formula_reader import check_response, read_formula
 
         check_response(model, columns, column_label(y, ""))
         formula = read_formula(model, columns, column_label(x, ""))
@@ -127,7 +128,7 @@ def _read_model_and_data(
     data = read_data(x, y, sigma)
     names = data.predictors.names
     if family:
-        from curvelab.library.inputs.formula_reader import read_formula_in_x
+        from .formula_reader import read_formula_in_x
 
         model = read_formula_in_x(family_formula(family, data.first_x), names[0])
     elif degree is not None:

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from curvelab.library.inputs.values import whole_number
 from curvelab.library.maths.validation import Split, deal
+
+from .values import whole_number
 
 FOLDS = 5
 

@@ -83,7 +83,7 @@ def numbers(values: Any, name: str) -> Array:
     if kind == "dates":
         raise InputError(f"{name} holds dates, where numbers are needed.")
     if kind == "durations":
-        from curvelab.library.inputs import dates
+        from . import dates
 
         array = dates.in_days(values, name)
     elif values.dtype.kind not in "biuf":  # not booleans, integers or floats: check each value

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from curvelab.library.arrays import Array, column_lengths, length
-from curvelab.library.maths.least_squares import least_squares
+
+from .least_squares import least_squares
 
 MOST_HALVINGS = 30  # by then the step is a billionth of what it was
 DEPENDENT = 1e-14  # a column with less than this share of its own is lost in rounding

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from curvelab.library.arrays import Array
-from curvelab.library.maths.least_squares import factor
+
+from .least_squares import factor
 
 if TYPE_CHECKING:
     import pandas as pd

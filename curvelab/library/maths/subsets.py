@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from curvelab.library.arrays import Array
-from curvelab.library.maths import scores
+
+from . import scores
 
 EXACT = 1e-24  # an MSE this far below the largest is only rounding, so all such fits tie
 

@@ -7,7 +7,8 @@ that is s² R⁻¹R⁻ᵀ. We keep its square root R⁻¹, because multiplying o
 import numpy as np
 
 from curvelab.library.arrays import Array, column_lengths
-from curvelab.library.maths.least_squares import back_substitute
+
+from .least_squares import back_substitute
 
 
 def covariance_root(R: Array) -> Array:

@@ -9,8 +9,9 @@ from matplotlib.figure import Figure
 from curvelab.library.arrays import Array
 from curvelab.library.errors import InputError
 from curvelab.library.estimate import Estimate
-from curvelab.library.plots import draw
-from curvelab.library.plots.labels import label_axis, tex_legend, tick_log
+
+from . import draw
+from .labels import label_axis, tex_legend, tick_log
 
 FEW_POINTS = 100  # up to this many get a stick to each residual, and a bold curve
 LOG_MARGIN = 10  # a log scale reaches at most this factor below the lowest point

@@ -8,8 +8,9 @@ from matplotlib.axis import Axis
 from matplotlib.mathtext import MathTextParser
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
-from curvelab.library.plots import draw
 from curvelab.library.reports.text import number
+
+from . import draw
 
 
 def label_axis(axis: Axis, given: Any, default: str) -> None:

@@ -14,8 +14,9 @@ from curvelab.library.inputs.values import (
     column_kind,
     column_label,
 )
-from curvelab.library.plots import draw
-from curvelab.library.plots.labels import label_axis, tex_legend
+
+from . import draw
+from .labels import label_axis, tex_legend
 
 Curve = Callable[[Any], Any]
 

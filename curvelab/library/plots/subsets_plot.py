@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from curvelab.library.maths.subsets import best_of_each_size, winner
-from curvelab.library.plots import draw
+
+from . import draw
 
 
 def plot_subsets(subsets: pd.DataFrame, figure: Figure | None = None, ring: bool = True) -> Figure:

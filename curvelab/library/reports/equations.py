@@ -8,8 +8,9 @@ import numpy as np
 from curvelab.library.arrays import ROUNDOFF, Array
 from curvelab.library.inputs.data import Data
 from curvelab.library.inputs.models import Model, Polynomial
-from curvelab.library.reports.notation import format_rounded, format_variable
-from curvelab.library.reports.text import TO_SUPERSCRIPTS
+
+from .notation import format_rounded, format_variable
+from .text import TO_SUPERSCRIPTS
 
 MIN_DIGITS, MAX_DIGITS = 4, 17
 # The written curve may stray from the fitted one by a quarter of the scatter, kept between these
@@ -56,7 +57,7 @@ class Equation(str):
 def right_side(model: Model, values: Sequence[float] | None = None, tex: bool = False) -> str:
     """The formula, with these values or else with the parameters' names."""
     if not isinstance(model, Polynomial) or values is None:
-        from curvelab.library.reports.printers import format_formula
+        from .printers import format_formula
 
         return format_formula(model.formula, values, tex)
     # A fitted polynomial is written out here, to spare it the import of sympy.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from curvelab.library.reports.text import number
+from .text import number
 
 
 def format_rounded(value: float, tex: bool) -> str:

@@ -16,8 +16,9 @@ from sympy.printing.printer import Printer
 from sympy.printing.str import StrPrinter
 
 from curvelab.library.inputs.formula import Formula
-from curvelab.library.reports.notation import format_rounded, format_variable
-from curvelab.library.reports.text import TO_SUPERSCRIPTS
+
+from .notation import format_rounded, format_variable
+from .text import TO_SUPERSCRIPTS
 
 SPELLINGS = {
     "**": "^",

@@ -5,8 +5,9 @@ import html
 import numpy as np
 
 from curvelab.library.estimate import Estimate
-from curvelab.library.reports.equations import Equation
-from curvelab.library.reports.text import number, parameters, printable
+
+from .equations import Equation
+from .text import number, parameters, printable
 
 SPARSE = 2  # a bin that expects fewer counts than this is sparse
 # A count's variance is its fitted value, except where the curve is so near zero that the solver

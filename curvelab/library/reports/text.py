@@ -9,8 +9,8 @@ import numpy as np
 from curvelab.library.arrays import ROUNDOFF
 from curvelab.library.estimate import Estimate
 
-TO_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")  # to superscripts
-ROUNDING = 1e-15  # an error below this share of its value is no error at all
+TO_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+NEGLIGIBLE_ERROR = 1e-15  # an error below this fraction of its value is no error at all
 TO_ASCII = str.maketrans(
     {"ŷ": "y", "−": "-", "·": "*", "π": "pi", "χ": "chi", "±": "+/-", "√": "root "}
     | {chr(raised): chr(plain) for plain, raised in TO_SUPERSCRIPTS.items()}
@@ -30,17 +30,20 @@ def number(value: float, digits: int = 4) -> str:
 
 def with_error(value: float, error: float) -> str:
     """`1.20 ± 0.12`: the error to two digits, and the value to the same decimal place."""
-    # With no error to show, an exact value gets ten digits, and one whose error is NaN gets six.
-    if not ROUNDING * abs(value) < error < np.inf:
-        return number(value, 10 if error >= 0 else 6)
+    if not np.isfinite(error):
+        return number(value, 6)
+    if error <= NEGLIGIBLE_ERROR * abs(value):
+        return number(value, 10)
     # The power of ten of the error's second digit, which is the last digit shown.
-    last = int(f"{error:.1e}".split("e")[1]) - 1
-    # The two share an exponent if they are very small, or large with digits that mean nothing.
+    last_place = int(f"{error:.1e}".split("e")[1]) - 1
+    # Use plain notation for exponents from −4 to 6, and above that if the units digit is shown.
     exponent = int(np.floor(np.log10(max(abs(value), error))))
-    if -4 <= exponent <= 6 or (exponent > 0 and last <= 0):
+    if -4 <= exponent <= 6 or (exponent > 0 and last_place <= 0):
         exponent = 0
-    decimals = max(exponent - last, 0)
-    text = " ± ".join(f"{round(v, -last) / 10.0**exponent:z.{decimals}f}" for v in (value, error))
+    decimals = max(exponent - last_place, 0)
+    text = " ± ".join(
+        f"{round(v, -last_place) / 10.0**exponent:z.{decimals}f}" for v in (value, error)
+    )
     return (f"({text})e{exponent}" if exponent else text).replace("-", "−")
 
 
@@ -50,7 +53,7 @@ def parameters(fit: Estimate) -> dict[str, str]:
     is_exact = fit.chi2 is None and np.abs(fit.residuals).max() <= rounding
     texts = {}
     for name, error in fit.stderr.items():
-        # 0 * error leaves NaN, which marks a parameter that has no standard error, as it is.
+        # An exact fit's errors become zero, except that NaN stays NaN.
         texts[name] = with_error(fit.params[name], 0 * error if is_exact else error)
         if name in fit._problem.fixed:
             texts[name] += " (fixed)"

@@ -26,11 +26,12 @@ A parameter is known by its index in `theta`. The loss is the weighted sum of sq
 
 from curvelab.library.arrays import Array
 from curvelab.library.inputs.problem import Problem
-from curvelab.library.solver.calibration import crossing
-from curvelab.library.solver.linear import sequential_sums, solve_linear, update_for_rows
-from curvelab.library.solver.reweighting import solve_by_reweighting
-from curvelab.library.solver.solution import Solution
-from curvelab.library.solver.subsets import subset_sums
+
+from .calibration import crossing
+from .linear import sequential_sums, solve_linear, update_for_rows
+from .reweighting import solve_by_reweighting
+from .solution import Solution
+from .subsets import subset_sums
 
 __all__ = [
     "Solution",
@@ -53,14 +54,14 @@ def solve(problem: Problem, warm_start: Array | None = None) -> Solution:
         return solve_by_reweighting(problem, warm_start, solve)
     if problem.model.is_linear:
         return solve_linear(problem)
-    from curvelab.library.solver.nonlinear import solve_nonlinear
+    from .nonlinear import solve_nonlinear
 
     return solve_nonlinear(problem, warm_start)
 
 
 def rough_start(problem: Problem) -> Array:
     """Values of the right size, found with no search."""
-    from curvelab.library.solver.initial_guesses import default_guess
+    from .initial_guesses import default_guess
 
     return default_guess(problem)
 
@@ -70,8 +71,8 @@ def scales(problem: Problem) -> tuple[Array, list[int]]:
 
     Those are the positions, such as a peak's centre, and the phases.
     """
-    from curvelab.library.solver.dimensional_analysis import typical_sizes
-    from curvelab.library.solver.parameter_roles import roles_of
+    from .dimensional_analysis import typical_sizes
+    from .parameter_roles import roles_of
 
     roles = roles_of(problem.model.formula)
     return typical_sizes(problem), [*roles.positions, *roles.phases]

@@ -10,7 +10,8 @@ import numpy as np
 
 from curvelab.library import progress
 from curvelab.library.arrays import Array
-from curvelab.library.solver.basis import Basis, decimals
+
+from .basis import Basis, decimals
 
 DIGITS_PER_PARAMETER = 30  # a power of Unix times costs up to 15, and the covariance squares that
 

@@ -12,7 +12,7 @@ GRID = 4000  # cells in which to look for a crossing, besides those between the 
 SUBDIVISIONS = 256  # cells into which each zoom divides the one that holds the crossing
 ZOOMS = 10  # enough for every digit
 STEP = 1e-6  # of the data's range: the step of the finite difference that gives the slope
-MOST_NAMED = 5  # crossings in a message
+MAX_NAMED = 5  # crossings in a message
 
 Curve = Callable[[Array], Array]
 
@@ -46,8 +46,8 @@ def crossing(curve: Curve, level: float, x: Array, within: Any) -> tuple[float, 
         )
     if len(roots) > 1:
         named = [f"{root:.6g}" for root in roots]
-        if len(named) > MOST_NAMED:
-            named[MOST_NAMED:] = ["more"]
+        if len(named) > MAX_NAMED:
+            named[MAX_NAMED:] = ["more"]
         raise InputError(
             f"The curve reaches {level:.6g} at several x between {span}: {listing(named)}. "
             "Choose one with within=(low, high)."

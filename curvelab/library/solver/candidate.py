@@ -12,12 +12,13 @@ from curvelab.library.inputs.problem import Problem
 from curvelab.library.maths import gauss_newton
 from curvelab.library.maths.least_squares import factor
 from curvelab.library.maths.uncertainty import covariance_root
-from curvelab.library.solver.dimensional_analysis import typical_sizes
-from curvelab.library.solver.initial_guesses import default_guess
-from curvelab.library.solver.solution import Solution
+
+from .dimensional_analysis import typical_sizes
+from .initial_guesses import default_guess
+from .solution import Solution
 
 STATIONARY = 1e-6  # of the residuals' length: a step this short lowers T by one part in 10¹²
-AT_BOUND = 1e-7  # a parameter with less room than this share of its own step is at its bound
+AT_BOUND = 1e-7  # a parameter with less room than this fraction of its own step is at its bound
 RANK_TOLERANCE = 1e-11  # unit columns that combine to less than this cannot be told apart
 INVOLVED = 1e-4  # a smaller weight in such a combination is only rounding
 DRIFTING = 0.1  # of the largest step: the parameters to name when a fit does not converge

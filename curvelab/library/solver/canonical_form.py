@@ -13,8 +13,9 @@ import numpy as np
 
 from curvelab.library.arrays import Array
 from curvelab.library.inputs.problem import Problem
-from curvelab.library.solver.parameter_roles import ParameterRoles, roles_of
-from curvelab.library.solver.variable_projection import VariableProjection
+
+from .parameter_roles import ParameterRoles, roles_of
+from .variable_projection import VariableProjection
 
 ROWS = 100  # enough to tell two curves apart, with the row where each parameter matters most
 SAME_CURVE = 1e-16  # of the sum of ŷ²: the projection keeps about eight digits

@@ -1,6 +1,10 @@
 """Draw plausible values for a model's parameters, from the scales and the signals of its data.
 
 Each method that draws works on many guesses at once. NaN stands for "no suggestion".
+
+Most parameters are drawn by way of a length scale: the distance along x over which the curve
+changes. Dimensional analysis turns that into the parameter's magnitude. A length scale of 5 gives
+about 5 for τ in exp(−x/τ), and about 0.2 for k in exp(−kx).
 """
 
 from collections.abc import Sequence
@@ -9,26 +13,27 @@ import numpy as np
 
 from curvelab.library.arrays import Array
 from curvelab.library.inputs.problem import Problem
-from curvelab.library.solver.dimensional_analysis import (
+
+from .dimensional_analysis import (
     dimensions_of,
     known_log_sizes,
     typical_sizes,
 )
-from curvelab.library.solver.parameter_roles import roles_of
-from curvelab.library.solver.signal_detection import Bumps, Sampling, Signals
-from curvelab.library.solver.variable_projection import VariableProjection
+from .parameter_roles import roles_of
+from .signal_detection import Bumps, Signals, Spacing
+from .variable_projection import VariableProjection
 
-# These shape how soon a good guess comes up, not what the answer is. First, shares of the guesses:
-POSITIVE = 0.7  # that are positive, as most constants of nature are
-WILD = 0.1  # that distrust the expected size
-BY_MAGNITUDE = 0.2  # that size x by its distance from zero, and not by its range
-FROM_DATA = 0.5  # that follow a signal in the data
-AMONG_POINTS = 0.8  # that put a position among the points
-# Then standard deviations, in decades about the expected size.
-SCATTER = 0.5
-WILD_SCATTER = 2.5
+# These decide how soon a good guess comes up, not what the answer is. Each P_ is a probability.
+P_POSITIVE = 0.7  # that a value is positive, as most constants of nature are
+P_WIDE_SCATTER = 0.1  # that a guess distrusts the expected magnitude
+P_BY_MAGNITUDE = 0.2  # that x's scale is its distance from zero, and not its range
+P_FROM_DATA = 0.5  # that a choice follows something seen in the data, and is not just random
+P_AMONG_POINTS = 0.8  # that a position is put among the points
+SCATTER = 0.5  # the standard deviation about the expected magnitude, in decades
+WIDE_SCATTER = 2.5  # the same, for a guess that distrusts it
+WIDTH_SCATTER = 0.5  # the same about the width of a bump that was seen, in octaves
 
-MOST_HALF_TURNS = 10**6  # that a neighbouring minimum may lie away
+MAX_HALF_TURNS = 10**6  # that a neighbouring minimum may lie away
 
 
 def default_guess(problem: Problem) -> Array:
@@ -45,9 +50,9 @@ def default_guess(problem: Problem) -> Array:
 class GuessSampler:
     """For data in order of x. It is seeded, so the same data always give the same guesses."""
 
-    def __init__(self, problem: Problem, sampling: Sampling) -> None:
+    def __init__(self, problem: Problem, spacing: Spacing) -> None:
         self.problem = problem
-        self.sampling = sampling
+        self.spacing = spacing
         self.x = problem.data.first_x
         self.rng = np.random.default_rng(0)
         self.roles = roles_of(problem.model.formula)
@@ -80,62 +85,73 @@ class GuessSampler:
     def _with_chance(self, probability: float, count: int) -> Array:
         return self.rng.random(count) < probability
 
-    def _early_indices(self, length: int, count: int) -> Array:
-        """Random indices into a list of this length, with the first the likeliest."""
-        return (length * self.rng.random(count) ** 2).astype(int)
+    def _early_indices(self, total: int, count: int) -> Array:
+        """Random indices into a list of `total` items, with the first the likeliest."""
+        return (total * self.rng.random(count) ** 2).astype(int)
 
     def _move_to_bumps(self, rows: Array, bumps: Bumps) -> tuple[Array, Array]:
         """Replace some of the rows by a bump's centre. Returns them, and those bumps' widths."""
         chosen = self._early_indices(len(bumps.centres), len(rows))
-        moved = self._with_chance(FROM_DATA, len(rows))
+        moved = self._with_chance(P_FROM_DATA, len(rows))
         half = 1 + bumps.widths // 2
         left, right = self.x.take([bumps.centres - half, bumps.centres + half], mode="clip")
         widths = (right - left) / 3  # about a Gaussian's sigma
         return np.where(moved, bumps.centres[chosen], rows), np.where(moved, widths[chosen], np.nan)
 
     def _draw_values(self, j: int, widths: Array, signals: Signals) -> Array:
-        """Values for parameter j, each to suit a wave, a bump, or else any length along x."""
+        """A value of parameter j for each guess, drawn according to its role.
+
+        `widths` holds the width of the bump that each guess follows, or NaN.
+        """
         count = len(widths)
+        # A phase may be anything.
         if j in self.roles.phases:
             return self.rng.uniform(-np.pi, np.pi, count)
-        signs = np.where(self._with_chance(POSITIVE, count), 1, -1)
+        signs = np.where(self._with_chance(P_POSITIVE, count), 1, -1)
         if j in self.roles.frequencies:
-            values = self._sizes_for_lengths(j, 1 / self._draw_omegas(count, signals))
+            # Suit a wave in the periodogram. A phase can make up for the sign, so none is drawn.
+            length_scales = 1 / self._draw_omegas(count, signals)
+            values = self._magnitudes_for(j, length_scales)
         elif j in self.roles.chirps:
+            # The same, for a parameter like c in sin(cx²), whose wave speeds up along x.
             values = signs * self._draw_chirps(j, count, signals)
         else:
-            lengths = widths * 2 ** self.rng.normal(0, SCATTER, count)
-            values = signs * self._sizes_for_lengths(j, lengths)
-        return np.where(np.isfinite(values), values, signs * self._draw_sizes(j, count))
+            # Suit the width of a bump.
+            length_scales = widths * 2 ** self.rng.normal(0, WIDTH_SCATTER, count)
+            values = signs * self._magnitudes_for(j, length_scales)
+        # Where the data suggested nothing, as is usual for a decay, use a random length scale.
+        fallback = signs * self._draw_magnitudes(j, count)
+        return np.where(np.isfinite(values), values, fallback)
 
-    def _sizes_for_lengths(self, j: int, lengths: Array) -> Array:
-        """The size of parameter j, if the curve changes over each of these lengths along x."""
-        logs = np.tile(self.logs_by_range, (len(lengths), 1))
-        logs[:, 0] = np.log(lengths)
+    def _magnitudes_for(self, j: int, length_scales: Array) -> Array:
+        """The magnitude of parameter j for each length scale, which stands in for x's range."""
+        logs = np.tile(self.logs_by_range, (len(length_scales), 1))
+        logs[:, 0] = np.log(length_scales)
         return np.exp(logs @ self.exponents[j])
 
-    def _draw_sizes(self, j: int, count: int) -> Array:
-        """Sizes for parameter j, from lengths as fine as x's spacing or as broad as x itself."""
+    def _draw_magnitudes(self, j: int, count: int) -> Array:
+        """Magnitudes for parameter j, from length scales between x's spacing and its range."""
         rng = self.rng
-        span = self.sampling.span
-        finest = self.sampling.gap / span
+        span = self.spacing.span
+        finest = self.spacing.gap / span
         # Draw log(length / span): either at random, or from the first point to some other one.
+        # The random one runs up to 1, a little past the span. The second factor favours the span.
         at_random = rng.uniform(np.log(finest), 1, count) * rng.random(count)
         to_a_point = np.log((rng.choice(self.x, count) - self.x[0]) / span + finest)
-        shrink = np.where(self._with_chance(FROM_DATA, count), to_a_point, at_random)
-        # Apply it to every known size but the last two, which are y's and e's.
+        shrink = np.where(self._with_chance(P_FROM_DATA, count), to_a_point, at_random)
+        # Apply it to x and its functions: all the known sizes but y's and Euler's number.
         logs = np.tile(self.logs_by_range, (count, 1))
         logs[:, :-2] += shrink[:, None]
-        logs[self._with_chance(BY_MAGNITUDE, count)] = self.logs_by_magnitude
+        logs[self._with_chance(P_BY_MAGNITUDE, count)] = self.logs_by_magnitude
         # Scatter the result.
-        scatter = np.where(self._with_chance(WILD, count), WILD_SCATTER, SCATTER)
+        scatter = np.where(self._with_chance(P_WIDE_SCATTER, count), WIDE_SCATTER, SCATTER)
         return np.exp(logs @ self.exponents[j]) * 10 ** rng.normal(0, scatter)
 
     def _draw_chirps(self, j: int, count: int, signals: Signals) -> Array:
         """Values for parameter j that give all or part of a wave's frequency, at some point."""
         (per_unit,) = self.roles.chirps[j](self.problem.data.x, np.ones(len(self.exponents)))
         per_unit = np.abs(self.rng.choice(np.broadcast_to(per_unit, self.x.shape), count))
-        shares = np.where(self._with_chance(FROM_DATA, count), 1, self.rng.random(count))
+        shares = np.where(self._with_chance(P_FROM_DATA, count), 1, self.rng.random(count))
         return shares * self._draw_omegas(count, signals) / per_unit
 
     def _draw_omegas(self, count: int, signals: Signals) -> Array:
@@ -143,7 +159,7 @@ class GuessSampler:
         peaks = signals.waves.omegas
         peak = peaks[self._early_indices(len(peaks), count)]
         other_peak = peaks[self._early_indices(len(peaks), count)]
-        uniform = self.sampling.nyquist * self.rng.random(count)
+        uniform = self.spacing.nyquist * self.rng.random(count)
         # Each guess takes one of these options, so one that is listed twice is twice as likely.
         options = [peak, peak, peak, uniform, np.full(count, np.nan)]
         if self.roles.is_rectified:
@@ -155,13 +171,13 @@ class GuessSampler:
 
     def _draw_positions(self, j: int, thetas: Array, rows: Array) -> Array:
         """Values for position j that, in most guesses, put its feature near the given row."""
-        jitter = self.sampling.gap / self.sampling.span / 4
+        jitter = self.spacing.gap / self.spacing.span / 4
         targets = {
             name: values[rows] + np.ptp(values) * self.rng.normal(0, jitter, len(rows))
             for name, values in self.problem.data.x.items()
         }
         (positions,) = self.roles.positions[j](targets, thetas.T)
-        return np.where(self._with_chance(AMONG_POINTS, len(rows)), positions, thetas[:, j])
+        return np.where(self._with_chance(P_AMONG_POINTS, len(rows)), positions, thetas[:, j])
 
     def _within_bounds(self, thetas: Array) -> Array:
         """Replace each value that breaks its bounds. Clipping would pile them all on the bound."""
@@ -190,7 +206,7 @@ class GuessSampler:
                     moves += [step * direction for step in _half_turn_steps(radians, J[:, j] ** 2)]
             elif j in self.roles.positions and self.roles.model.has_kinks:
                 # A kink has a local minimum between each two points.
-                moves += [k * self.sampling.gap * direction for k in (1, 2)]
+                moves += [k * self.spacing.gap * direction for k in (1, 2)]
         return theta + np.array([*moves, *np.negative(moves)]).reshape(-1, len(theta))
 
 
@@ -202,5 +218,5 @@ def _half_turn_steps(radians: Array, weights: Array) -> list[float]:
     """
     middle = radians @ weights / weights.sum()
     spread = np.sqrt((radians - middle) ** 2 @ weights / weights.sum())
-    half_turns = int(min(np.nan_to_num(abs(middle) / spread), MOST_HALF_TURNS))
+    half_turns = int(min(np.nan_to_num(abs(middle) / spread), MAX_HALF_TURNS))
     return [2**k * np.pi / middle for k in range(half_turns.bit_length())]

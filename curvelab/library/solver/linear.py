@@ -17,15 +17,16 @@ from curvelab.library.inputs.problem import Problem
 from curvelab.library.maths.least_squares import least_squares
 from curvelab.library.maths.scores import falls_in_sse
 from curvelab.library.maths.uncertainty import covariance_root, standard_errors
-from curvelab.library.solver.basis import Basis, decimals, find_power_runs
-from curvelab.library.solver.bounds import apply_bounds
-from curvelab.library.solver.solution import Solution
+
+from .basis import Basis, decimals, find_power_runs
+from .bounds import apply_bounds
+from .solution import Solution
 
 WELL_CONDITIONED = 1e4  # a condition number that costs four digits; past it, try plain powers too
 RANK_TOLERANCE = 1e-12  # unit columns that combine to less than this leave four digits at most
 INVOLVED = 1e-6  # a smaller weight in such a combination is only rounding
 SMALLEST_EIGENVALUE = 1e-3  # of QᵀQ for some of the rows; below it, those rows are fitted afresh
-MOST_DIGITS_LOST = 6  # a polynomial that would lose more is written in powers of (x − centre)
+MAX_DIGITS_LOST = 6  # a polynomial that would lose more is written in powers of (x − centre)
 
 # Iterative refinement. The sizes count the entries of the design matrix.
 REFINE_DIGITS = 40
@@ -62,7 +63,7 @@ class LinearSolution(Solution):
         centres: dict[int, float] = {}
         for name, (_, *powers) in basis.power_runs.items():
             digits_lost = len(powers) * np.log10(basis.cancellation(name))
-            if len(powers) > 1 and digits_lost > MOST_DIGITS_LOST:
+            if len(powers) > 1 and digits_lost > MAX_DIGITS_LOST:
                 centred.append(name)
                 centres |= dict.fromkeys(powers, basis.ranges[name][0])
         if not centred:

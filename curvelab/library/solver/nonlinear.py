@@ -5,20 +5,21 @@ import numpy as np
 from curvelab.library.arrays import Array
 from curvelab.library.errors import FitError, UndefinedError
 from curvelab.library.inputs.problem import Problem
-from curvelab.library.solver.candidate import Candidate
-from curvelab.library.solver.canonical_form import canonical_form
-from curvelab.library.solver.initial_guesses import default_guess
-from curvelab.library.solver.parameter_roles import roles_of
-from curvelab.library.solver.refinement import refine
-from curvelab.library.solver.search import LAST_STEPS, Search, alias_penalty
-from curvelab.library.solver.signal_detection import Sampling
-from curvelab.library.solver.solution import Solution
-from curvelab.library.solver.variable_projection import VariableProjection
+
+from .candidate import Candidate
+from .canonical_form import canonical_form
+from .initial_guesses import default_guess
+from .parameter_roles import roles_of
+from .refinement import refine
+from .search import LAST_STEPS, Search, alias_penalty
+from .signal_detection import Spacing
+from .solution import Solution
+from .variable_projection import VariableProjection
 
 WORTH_REFINING = 25  # a start that is behind by less than this χ² may yet overtake
 AS_GOOD = 4  # a rise in χ² of two standard errors, which the data cannot rule out
-TIE = 1e-7  # losses that differ by a smaller share are equal
-# A start may have misled if the residuals hold more than this share of y's sum of squares,
+TIE = 1e-7  # losses that differ by a smaller fraction are equal
+# A start may have misled if the residuals hold more than this fraction of y's sum of squares,
 UNEXPLAINED = 0.2
 # or if their autocorrelation is above this, or above what chance would give.
 AUTOCORRELATION = 0.3
@@ -78,7 +79,7 @@ def _alias_penalty(candidate: Candidate) -> float:
     problem = candidate.problem
     if not roles_of(problem.model.formula).frequencies:
         return 1
-    return alias_penalty(problem, Sampling(problem.data.first_x), candidate.theta[None])[0]
+    return alias_penalty(problem, Spacing(problem.data.first_x), candidate.theta[None])[0]
 
 
 def _is_doubtful(candidate: Candidate) -> bool:

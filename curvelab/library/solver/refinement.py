@@ -8,14 +8,15 @@ from curvelab.library import progress
 from curvelab.library.arrays import Array
 from curvelab.library.inputs.problem import Problem
 from curvelab.library.maths import gauss_newton
-from curvelab.library.solver.candidate import STATIONARY, Candidate
 
-MOST_STEPS = 40  # from so near a minimum, more would mean that it is crawling
+from .candidate import STATIONARY, Candidate
+
+MAX_STEPS = 40  # from so near a minimum, more would mean that it is crawling
 TOLERANCE = 1e-12  # of the residuals' length: steps go on gaining digits after T stops changing
 # For Nelder and Mead's method.
 SIMPLEX_TOLERANCE = 1e-7  # in standard errors
 RESTARTS = 4
-IMPROVEMENT = 1e-9  # a restart that lowers the loss by a smaller share has found nothing
+IMPROVEMENT = 1e-9  # a restart that lowers the loss by a smaller fraction has found nothing
 
 
 def refine(problem: Problem, theta: Array) -> Candidate:
@@ -57,7 +58,7 @@ def _gauss_newton(start: Candidate) -> Candidate:
         jacobian,
         start.theta[start.free],
         damped=True,
-        max_steps=MOST_STEPS,
+        max_steps=MAX_STEPS,
         tolerance=STATIONARY if problem.is_rough else TOLERANCE,
         rounding=start.rounding,
     )

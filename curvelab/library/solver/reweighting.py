@@ -20,19 +20,20 @@ from curvelab.library.inputs.problem import Problem
 from curvelab.library.maths import gauss_newton, likelihood
 from curvelab.library.maths.least_squares import factor
 from curvelab.library.maths.uncertainty import covariance_root
-from curvelab.library.solver.solution import Solution
 
-MOST_STEPS = 60
-MOST_ROUNDS = 40
+from .solution import Solution
+
+MAX_STEPS = 60
+MAX_ROUNDS = 40
 TOLERANCE = 1e-7  # of the residuals' length: under a millionth of a standard error
 CONVERGED = 1e-4  # standard errors; a round that moves the curve less has changed nothing
 # For counts.
 NEARLY_NONE = 1e-6  # an empty bin presses the curve no lower than minus this
-TOO_FEW = 1e-3  # of a count; a curve below zero is pulled up as if it were at this share
+TOO_FEW = 1e-3  # of a count; a curve below zero is pulled up as if it were at this fraction
 DECISIVE = 0.5  # a total leverage at which some bins all but settle a parameter alone
 # For errors in x.
 STEP = 1e-3  # of sigma_x: the step of the finite difference that gives a slope
-MOST_SHIFTS = 40
+MAX_SHIFTS = 40
 SHIFT_TOLERANCE = 1e-5  # of sigma_x; the distance is then right to the square of that
 
 
@@ -54,7 +55,7 @@ def solve_by_reweighting(
     data = problem.data
     # Find the right local minimum with approximate weights.
     solution = solve(replace(problem, data=_approximate(data), is_rough=True), warm_start)
-    for _ in range(MOST_ROUNDS):
+    for _ in range(MAX_ROUNDS):
         # Minimise the true loss. With no bound in the way, that is the answer.
         solution, residuals, converged = _minimise(problem, solution)
         if converged and not solution.at_bound:
@@ -142,7 +143,7 @@ def _orthogonal_residuals(data: Data, solution: Solution, foot: Array) -> Residu
 
     damping = np.ones(len(x))
     vertical, slope, distance = tangent(foot)
-    for _ in range(MOST_SHIFTS):
+    for _ in range(MAX_SHIFTS):
         # Step to the nearest point on the tangent.
         step = damping * (x + likelihood.likeliest_shift(vertical, sigma_y, sigma_x, slope) - foot)
         if not np.any(np.abs(step) > SHIFT_TOLERANCE * sigma_x):
@@ -197,7 +198,7 @@ def _minimise(problem: Problem, start: Solution) -> tuple[Solution, Residuals, b
         jacobian,
         z,
         damped=True,
-        max_steps=MOST_STEPS,
+        max_steps=MAX_STEPS,
         tolerance=TOLERANCE,
         rounding=rounding,
     )

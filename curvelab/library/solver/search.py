@@ -11,15 +11,18 @@ import numpy as np
 
 from curvelab.library.arrays import Array
 from curvelab.library.inputs.problem import Problem
-from curvelab.library.solver.initial_guesses import GuessSampler
-from curvelab.library.solver.parameter_roles import roles_of
-from curvelab.library.solver.signal_detection import Sampling, Signals, binned, detrended
-from curvelab.library.solver.variable_projection import VariableProjection
+
+from .initial_guesses import GuessSampler
+from .parameter_roles import roles_of
+from .signal_detection import Signals, Spacing, binned, detrended
+from .variable_projection import VariableProjection
 
 # The effort. `benchmarks/search.py` measures what a change to any of these costs or gains.
 BINS = 250  # over twice this many points are binned down to it
-MOST_ROWS = 60_000  # beyond this, the search sees a sample; the final fit sees every point
+MAX_ROWS = 60_000  # beyond this, the search sees a sample; the final fit sees every point
 BATCH = 60  # guesses that are drawn in one way, of which the best few descend
+BATCHES_PER_PARAMETER = 4  # in the first round
+MAX_BATCHES = 14
 ROUNDS = 10
 POOL = 4  # minima that are carried from one round to the next
 # Levenberg-Marquardt steps: for the first guesses, for each later round, and to finish.
@@ -27,13 +30,13 @@ FIRST_STEPS = 25
 LATER_STEPS = 20
 LAST_STEPS = 200
 
-SAME_MINIMUM = 1e-6  # losses that differ by a smaller share
-IMPROVEMENT = 1e-4  # a round that lowers the loss by a smaller share has found nothing
+SAME_MINIMUM = 1e-6  # losses that differ by a smaller fraction
+IMPROVEMENT = 1e-4  # a round that lowers the loss by a smaller fraction has found nothing
 EXACT = 1e-20  # of the sum of y²; below this, fits are equally exact
 ALIAS_ODDS = 1000  # the prior odds against a wave above the Nyquist frequency
 
 
-def alias_penalty(problem: Problem, sampling: Sampling, thetas: Array) -> Array:
+def alias_penalty(problem: Problem, spacing: Spacing, thetas: Array) -> Array:
     """A factor for each guess's loss, which is 1 unless a wave exceeds the Nyquist frequency.
 
     Among the many fast waves, one will fit well by luck or as an alias. So it must beat a slow
@@ -45,7 +48,7 @@ def alias_penalty(problem: Problem, sampling: Sampling, thetas: Array) -> Array:
     if trusted or not roles.frequencies:
         return np.ones(len(thetas))
     omegas = np.abs(np.broadcast_arrays(*roles.angular_frequencies(problem.data.x, thetas.T)))
-    excess = omegas * (2 if roles.is_rectified else 1) / sampling.nyquist
+    excess = omegas * (2 if roles.is_rectified else 1) / spacing.nyquist
     odds = np.where(excess > 1, ALIAS_ODDS * excess, 1).prod(axis=0)
     # With unknown noise, the likelihood goes as loss^(−dof/2). This turns odds into loss.
     return odds ** (2 / max(len(problem.data.y) - len(names), 1))
@@ -57,6 +60,7 @@ def _best_distinct(thetas: Array, losses: Array, count: int) -> tuple[Array, Arr
     # In that order, a new group of equal losses starts wherever the loss rises.
     rises = np.diff(losses[order], prepend=-np.inf)
     group_starts = np.flatnonzero(rises > SAME_MINIMUM * losses[order])
+    # Keep the smallest original index in each group.
     kept = np.minimum.reduceat(order, group_starts)[:count]
     return thetas[kept], losses[kept]
 
@@ -67,14 +71,14 @@ class CandidatePool:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.projection = VariableProjection(problem)
-        self.sampling = Sampling(problem.data.first_x)
+        self.spacing = Spacing(problem.data.first_x)
         self.thetas = np.zeros((0, len(problem.model.names)))
         self.scores = np.zeros(0)
 
     def _scores(self, thetas: Array, losses: Array) -> Array:
         """The losses, with all exact fits made equal, and aliases penalised."""
         y = self.problem.data.weighted(self.problem.data.y)
-        return (losses + EXACT * (y @ y)) * alias_penalty(self.problem, self.sampling, thetas)
+        return (losses + EXACT * (y @ y)) * alias_penalty(self.problem, self.spacing, thetas)
 
     def shortlist(self, batches: list[Array], count: int) -> list[Array]:
         """The best `count` guesses of each batch, judged before any descent."""
@@ -94,23 +98,27 @@ class CandidatePool:
 
 
 class Search:
-    """`full` is the pool for the points themselves, as opposed to their binned means."""
+    """The multistart search for one problem. Call `minima`."""
 
     def __init__(self, problem: Problem) -> None:
         n = len(problem.data.y)
         rows = np.arange(n)
-        if n > MOST_ROWS:
-            rows = np.random.default_rng(0).choice(n, MOST_ROWS, replace=False)
+        if n > MAX_ROWS:
+            rows = np.random.default_rng(0).choice(n, MAX_ROWS, replace=False)
         # Signals are sought along x, so put the points in order.
-        self.problem = problem.rows(rows[np.argsort(problem.data.first_x[rows], kind="stable")])
+        order = np.argsort(problem.data.first_x[rows], kind="stable")
+        self.problem = problem.rows(rows[order])
         self.data = self.problem.data
-        self.full = CandidatePool(self.problem)
-        self.roles = self.full.projection.roles
-        self.searched = self.full.projection.searched
+        self.unbinned = CandidatePool(self.problem)
+        self.roles = self.unbinned.projection.roles
+        self.searched_indices = self.unbinned.projection.searched
         # The user's start, with NaN for each parameter that has none.
-        self.given = np.array([problem.start.get(name, np.nan) for name in problem.model.names])
-        self.sampler = GuessSampler(self.problem, self.full.sampling)
-        self.signals = Signals(self.data, self.full.sampling, detrended(self.data))
+        self.user_start = np.array(
+            [problem.start.get(name, np.nan) for name in problem.model.names]
+        )
+        # The guesses follow the waves and bumps that remain once a parabola is taken off.
+        self.sampler = GuessSampler(self.problem, self.unbinned.spacing)
+        self.signals = Signals(self.data, self.unbinned.spacing, detrended(self.data))
 
     def minima(self) -> Array:
         """The best few local minima that were found, best first."""
@@ -119,19 +127,19 @@ class Search:
         self._first_round(pool)
         self._later_rounds(pool)
         pool.descend_with([], LAST_STEPS)
-        if pool is self.full or not len(pool.thetas):
+        if pool is self.unbinned or not len(pool.thetas):
             return pool.thetas
         # Carry its minima over to all the points. Binning may have led away from the user's start.
-        with_given = np.where(np.isnan(self.given), pool.thetas, self.given)
-        guesses = self.full.shortlist([np.r_[pool.thetas, with_given]], 2)
-        self.full.descend_with(guesses, LATER_STEPS)
+        with_given = np.where(np.isnan(self.user_start), pool.thetas, self.user_start)
+        guesses = self.unbinned.shortlist([np.r_[pool.thetas, with_given]], 2)
+        self.unbinned.descend_with(guesses, LATER_STEPS)
         self._recover_detail()
-        return self.full.thetas
+        return self.unbinned.thetas
 
     def _coarse_pool(self) -> CandidatePool:
         n = len(self.data.y)
         if n <= 2 * BINS:
-            return self.full
+            return self.unbinned
         if len(self.data.x) > 1:  # with several predictors no points are neighbours, so sample
             sample = self.sampler.rng.choice(n, 2 * BINS, replace=False)
             return CandidatePool(self.problem.rows(sample))
@@ -147,23 +155,23 @@ class Search:
 
     def _residual_signals(self, theta: Array) -> Signals:
         r = np.nan_to_num(self.problem.residuals(theta))
-        return Signals(self.data, self.full.sampling, r)
+        return Signals(self.data, self.unbinned.spacing, r)
 
     def _first_round(self, pool: CandidatePool) -> None:
-        given = np.nan_to_num(self.given)[None]
+        given = np.nan_to_num(self.user_start)[None]
         batches = []
         # Some guesses keep whatever part of a start the user gave.
-        not_given = [j for j in self.searched if np.isnan(self.given[j])]
-        if not_given != self.searched:
+        not_given = [j for j in self.searched_indices if np.isnan(self.user_start[j])]
+        if not_given != self.searched_indices:
             batches += self._batches(given, not_given, self.signals, 3)
         # The others are wholly new. More parameters need more of them.
-        count = min(4 * len(self.searched), 14) or 1
-        batches += self._batches(given, self.searched, self.signals, count)
+        count = min(BATCHES_PER_PARAMETER * len(self.searched_indices), MAX_BATCHES) or 1
+        batches += self._batches(given, self.searched_indices, self.signals, count)
         pool.descend_with(pool.shortlist(batches, 4), FIRST_STEPS)
 
     def _later_rounds(self, pool: CandidatePool) -> None:
         """Rounds of partly new guesses, until `patience` of them in a row bring nothing."""
-        patience = min(len(self.searched) - 1, 3)
+        patience = min(len(self.searched_indices) - 1, 3)
         if not patience and (self.roles.angle_derivatives or self.roles.positions):
             patience = 1  # one parameter alone has many minima if it sets a wave or a position
         failures = 0
@@ -176,16 +184,16 @@ class Search:
             for feature in self.roles.features:
                 batches += self._batches(pool.thetas[:1], feature, unexplained)
             # Redraw each parameter alone, and then with two others.
-            for j in self.searched:
+            for j in self.searched_indices:
                 batches += self._batches(pool.thetas, [j], unexplained)
-                others = self.sampler.rng.choice(self.searched, 2)
+                others = self.sampler.rng.choice(self.searched_indices, 2)
                 batches += self._batches(pool.thetas, [j, *others], self.signals)
             guesses = [*pool.shortlist(batches, 2), self.sampler.neighbours(pool.thetas[0])]
             failures = 0 if pool.descend_with(guesses, LATER_STEPS) else failures + 1
 
     def _recover_detail(self) -> None:
         """Chase any wave or bump that binning hid, for as long as that lowers the loss."""
-        pool = self.full
+        pool = self.unbinned
         if not len(pool.thetas):
             return
         for _ in range(ROUNDS):
@@ -214,5 +222,5 @@ class Search:
             batches += self._batches(best, group, unexplained)
         # Of several waves, more than one may be wrong.
         if suspects and len(wave_parameters) > 1:
-            batches += self._batches(best, self.searched, self.signals, 2)
+            batches += self._batches(best, self.searched_indices, self.signals, 2)
         return batches

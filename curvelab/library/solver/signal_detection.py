@@ -1,4 +1,7 @@
-"""What stands out in the data, seen with no model: the strongest waves and bumps."""
+"""What stands out in the data, seen with no model: the strongest waves and bumps.
+
+A bump is a peak or a dip along x. Here the word "peak" is kept for those of the periodogram.
+"""
 
 from dataclasses import replace
 from functools import cached_property
@@ -9,17 +12,17 @@ import numpy as np
 from curvelab.library.arrays import Array, centre_and_reach
 from curvelab.library.inputs.data import Data
 
-EVEN = 1e-3  # gaps that differ by a smaller share make a regular grid
+EVEN = 1e-3  # gaps that differ by a smaller fraction make a regular grid
 FASTEST = 300  # on uneven x, look for waves up to this many times the Nyquist frequency
 CELLS = 2**17  # in the periodogram's grid: about 10 ms
-MOST_CELLS = 2**20  # if x needs them: about 100 ms
+MAX_CELLS = 2**20  # if x needs them: about 100 ms
 # How many to report.
 PEAKS_BELOW_NYQUIST = 8
 PEAKS_ABOVE_NYQUIST = 24
 BUMPS = 8
 
 
-class Sampling:
+class Spacing:
     """How finely x was measured: its `span`, and its median `gap`."""
 
     def __init__(self, x: Array) -> None:
@@ -56,9 +59,9 @@ class Signals:
     A strength is the fall in the sum of squares that a feature could bring, over the mean square.
     """
 
-    def __init__(self, data: Data, sampling: Sampling, r: Array) -> None:
+    def __init__(self, data: Data, spacing: Spacing, r: Array) -> None:
         self.data = data
-        self.sampling = sampling
+        self.spacing = spacing
         self.r = r / (np.sqrt(np.mean(r**2)) or 1)
 
     @cached_property
@@ -66,10 +69,10 @@ class Signals:
         """The highest peaks of the periodogram."""
         x = self.data.first_x
         weights = self.data.weights
-        sampling = self.sampling
+        spacing = self.spacing
         # Add each point to its cell of a fine grid, so that uneven x need no interpolation.
-        step = np.clip(sampling.span / CELLS, sampling.gap / FASTEST / 4, sampling.gap / 4)
-        step = max(sampling.gap if sampling.on_grid else step, sampling.span / MOST_CELLS)
+        step = np.clip(spacing.span / CELLS, spacing.gap / FASTEST / 4, spacing.gap / 4)
+        step = max(spacing.gap if spacing.on_grid else step, spacing.span / MAX_CELLS)
         grid = np.bincount(np.rint((x - x[0]) / step).astype(int), self.r * weights)
         # Transform, with enough zero padding for three samples across each peak.
         size = 2 ** int(np.ceil(np.log2(3 * len(grid) + 64)))
@@ -79,11 +82,11 @@ class Signals:
         peaks = peaks[np.argsort(-power[peaks])]
         omegas = 2 * np.pi * peaks / (size * step)
         # Keep the best on each side of the Nyquist frequency.
-        slow = np.flatnonzero(omegas <= sampling.nyquist)[:PEAKS_BELOW_NYQUIST]
-        fast = np.flatnonzero(omegas > sampling.nyquist)[:PEAKS_ABOVE_NYQUIST]
+        slow = np.flatnonzero(omegas <= spacing.nyquist)[:PEAKS_BELOW_NYQUIST]
+        fast = np.flatnonzero(omegas > spacing.nyquist)[:PEAKS_ABOVE_NYQUIST]
         kept = np.union1d(slow, fast)
         # Half a cycle across all the data makes no peak, so it is always offered too.
-        return Waves(np.r_[omegas[kept], np.pi / sampling.span], np.r_[power[peaks[kept]], 0])
+        return Waves(np.r_[omegas[kept], np.pi / spacing.span], np.r_[power[peaks[kept]], 0])
 
     @cached_property
     def bumps(self) -> Bumps:

@@ -17,26 +17,32 @@ from curvelab.library import progress
 from curvelab.library.arrays import Array
 from curvelab.library.inputs.formula import Compiled, Formula
 from curvelab.library.inputs.problem import Problem
-from curvelab.library.solver.parameter_roles import roles_of
+
+from .parameter_roles import roles_of
 
 CHUNK = 2**16  # values of the curve at a time, so that the work stays in the processor's cache
-LEAST_DAMPING = 1e-14  # it keeps every system solvable, and changes little else
+MIN_DAMPING = 1e-14  # it keeps every system solvable, and changes little else
 FIRST_DAMPING = 1e-2
-MOST_DAMPING = 1e4  # a guess that needs more is given up
+MAX_DAMPING = 1e4  # a guess that needs more is given up
 SIGMA_FLOOR = 1e-4  # of the median sigma; a smaller one would swamp the normal equations
-CONVERGED = 1e-8  # a guess whose loss changes by a smaller share has stopped
+CONVERGED = 1e-8  # a guess whose loss changes by a smaller fraction has stopped
 
 
 @lru_cache(maxsize=128)
-def _separated(model: Formula, sinusoids: tuple[tuple[int, int], ...]) -> Compiled:
-    """The model in parts: what no linear parameter multiplies, and then the design's columns.
+def _offset_and_basis(model: Formula, sinusoids: tuple[tuple[int, int], ...]) -> Compiled:
+    """Compile [f₀, g₁, g₂, …], where the model is f₀ + Σ cⱼgⱼ and the cⱼ enter linearly.
 
-    Those are each linear parameter's term, and then one more for each (phase, amplitude) in
-    `sinusoids`: A·sin(u + φ) gives sin u among the terms, and sin(u + π/2) at the end.
+    `sinusoids` pairs the index of a phase φ with that of its amplitude A; φ is in no other term.
+    Since A sin(u + φ) = A cos φ · sin u + A sin φ · cos u, each pair adds cos u at the end.
     """
-    zeros = {model.params[j]: sp.S.Zero for j in (*model.linear, *dict(sinusoids))}
+    phases = [phase for phase, _ in sinusoids]
+    zeros = {model.params[j]: sp.S.Zero for j in (*model.linear, *phases)}
+    # f₀ is what remains with every cⱼ at zero, and gⱼ is the derivative by cⱼ.
     parts = [model.expr, *(model.terms[j] for j in model.linear)]
-    quadratures = [model.terms[k].xreplace({model.params[j]: sp.pi / 2}) for j, k in sinusoids]
+    quadratures = [
+        model.terms[amplitude].xreplace({model.params[phase]: sp.pi / 2})
+        for phase, amplitude in sinusoids
+    ]
     return model.compile([*(part.xreplace(zeros) for part in parts), *quadratures])
 
 
@@ -54,7 +60,7 @@ def _least_squares(A: Array, b: Array, damping: Array | None = None) -> Array:
     scale = 1 / np.sqrt(np.maximum(np.diagonal(G, axis1=1, axis2=2), 1))[:, None, :]
     G *= scale * scale.mT
     G[np.isnan(G)] = 0
-    G += np.multiply.outer(LEAST_DAMPING if damping is None else damping, np.eye(A.shape[1]))
+    G += np.multiply.outer(MIN_DAMPING if damping is None else damping, np.eye(A.shape[1]))
     # Solve.
     inverse = np.linalg.inv(G) * scale * scale.mT
     c = b @ A.mT @ inverse
@@ -83,7 +89,7 @@ class VariableProjection:
         self.sinusoids = tuple(
             pair for pair in self.roles.amplitudes.items() if unbounded.issuperset(pair)
         )
-        self.eliminated = [*self.model.linear, *dict(self.sinusoids)]
+        self.eliminated = [*self.model.linear, *(phase for phase, _ in self.sinusoids)]
         self.searched = [j for j in range(len(names)) if j not in self.eliminated]
 
     def project(self, thetas: Array) -> tuple[Array, Array]:
@@ -101,7 +107,9 @@ class VariableProjection:
         """Writes the eliminated parameters into `thetas`, and returns their residuals."""
         data = self.data
         # Build each guess's linear problem: the target r, and the design's columns as rows of A.
-        offset, *columns = _separated(self.model, self.sinusoids)(data.x, thetas.T[:, :, None])
+        offset, *columns = _offset_and_basis(self.model, self.sinusoids)(
+            data.x, thetas.T[:, :, None]
+        )
         stack = np.empty((len(thetas), 1 + len(columns), len(data.y)))
         for j, values in enumerate([data.y - offset, *columns]):
             stack[:, j] = data.weighted(values)
@@ -142,16 +150,16 @@ class VariableProjection:
             trial_r = self._project_in_place(trials)
             trial_losses = _losses(trial_r)
             # Accept the steps that lower the loss.
-            gain = 1 - trial_losses / losses[active]
-            better = gain > 0
+            relative_fall = 1 - trial_losses / losses[active]
+            better = relative_fall > 0
             accepted = active[better]
             thetas[accepted] = trials[better]
             r[accepted] = trial_r[better]
             losses[accepted] = trial_losses[better]
             # Damp less after a success, and more after a failure.
-            damping[active] = np.maximum(damping[active] * np.where(better, 0.1, 20), LEAST_DAMPING)
+            damping[active] = np.maximum(damping[active] * np.where(better, 0.1, 20), MIN_DAMPING)
             # Stop the guesses that have converged, or that no step helps.
-            finished = (np.abs(gain) < CONVERGED) | (damping[active] >= MOST_DAMPING)
+            finished = (np.abs(relative_fall) < CONVERGED) | (damping[active] >= MAX_DAMPING)
             active = active[~finished]
         return thetas, losses
 
@@ -168,4 +176,4 @@ class VariableProjection:
 
 def _losses(r: Array) -> Array:
     """Each row's sum of squares, which is infinite where the formula is undefined."""
-    return np.fmin(np.vecdot(r, r), np.inf)
+    return np.fmin(np.vecdot(r, r), np.inf)  # fmin turns NaN into inf

@@ -20,14 +20,15 @@ from collections.abc import Iterable
 import pandas as pd
 
 from curvelab.library.errors import InputError
-from curvelab.library.tables.columns import collect_columns, read_labels, read_numbers
-from curvelab.library.tables.layout import check_widths, find_table
-from curvelab.library.tables.options import Options
-from curvelab.library.tables.question import Question
-from curvelab.library.tables.sources import Source, load
-from curvelab.library.tables.summaries import count_summary_rows
-from curvelab.library.tables.text import read_text
-from curvelab.library.tables.times import read_dates, read_times
+
+from .columns import collect_columns, read_labels, read_numbers
+from .layout import check_widths, find_table
+from .options import Options
+from .question import Question
+from .sources import Source, load
+from .summaries import count_summary_rows
+from .text import read_text
+from .times import read_dates, read_times
 
 __all__ = ["Question", "read_table"]
 
@@ -77,7 +78,7 @@ def read_table(
     content = load(source)
     if isinstance(content, bytes):
         # Only a workbook needs calamine, so text does not wait for its import.
-        from curvelab.library.tables.workbook import read_sheet
+        from .workbook import read_sheet
 
         all_rows = read_sheet(content, sheet)
         blocks: list[pd.DataFrame] = []

@@ -12,7 +12,7 @@ from typing import NoReturn
 import numpy as np
 import pandas as pd
 
-from curvelab.library.tables.cells import (
+from .cells import (
     ANY_NUMBER,
     DATE,
     GAPS,
@@ -23,12 +23,12 @@ from curvelab.library.tables.cells import (
     is_value,
     quote,
 )
-from curvelab.library.tables.layout import Table
-from curvelab.library.tables.options import Options
-from curvelab.library.tables.question import Choices, Question
+from .layout import Table
+from .options import Options
+from .question import Choices, Question
 
 SAMPLE_TEXTS = 200  # spread over a column, to decide its kind and its decimal mark
-MOST_STRAYS = 200  # different ones to offer as gaps: with more, the column is hardly numeric
+MAX_STRAYS = 200  # different ones to offer as gaps: with more, the column is hardly numeric
 NUMBER_WITH_UNIT = re.compile(rf"{ANY_NUMBER}\s?({UNIT})")
 # For each decimal mark: write it and the minus signs as Python does, and drop ± and any grouping.
 TO_PYTHON = {
@@ -140,7 +140,7 @@ class Column:
             return
         row = self.row_of(strays[0])
         choices: Choices = {}
-        if len(strays) <= MOST_STRAYS:
+        if len(strays) <= MAX_STRAYS:
             # A value is a stray only here: in another column it may be a true reading.
             gaps = [(self.name, text) if is_value(text) else text for text in strays]
             choices["Read as gaps"] = {"missing": self.options.missing + gaps}

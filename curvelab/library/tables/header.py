@@ -3,10 +3,10 @@
 import re
 from itertools import takewhile
 
-from curvelab.library.tables.cells import NO_ROW, UNIT, Row, quote
-from curvelab.library.tables.options import Options
-from curvelab.library.tables.question import Choices, Question
-from curvelab.library.tables.row_shape import RowShape, is_comment, rough_number
+from .cells import NO_ROW, UNIT, Row, quote
+from .options import Options
+from .question import Choices, Question
+from .row_shape import RowShape, is_comment, rough_number
 
 # A known unit, anything in brackets, a dash, or a date's format such as dd.mm.yyyy.
 UNIT_CELL = re.compile(rf"{UNIT}|\(.*\)|\[.*\]|[-–]|(?i:[ymdhs]{{2,4}}(?:[-/.: ][ymdhs]{{2,4}})+)")

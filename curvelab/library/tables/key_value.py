@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from curvelab.library.tables.cells import ANY_NUMBER, DATE_OR_TIME, UNIT, Record, sample_data_lines
+from .cells import ANY_NUMBER, DATE_OR_TIME, UNIT, Record, sample_data_lines
 
 # A letter and up to 40 more characters, with no separator and no time among them.
 _NAME = r"[^\W\d](?:(?!\s\d+:\d\d)[^:=,;\t|]){0,40}?"

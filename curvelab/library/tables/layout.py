@@ -7,13 +7,14 @@ from statistics import mode
 from typing import NamedTuple
 
 from curvelab.library.errors import InputError
-from curvelab.library.tables.cells import NO_ROW, Row, quote
-from curvelab.library.tables.header import find_header, is_units, uncomment
-from curvelab.library.tables.options import Options
-from curvelab.library.tables.question import Choices, Question
-from curvelab.library.tables.row_shape import NO_DATA, RowShape, is_comment, rough_number
 
-MOST_TABLES = 12  # to offer as choices: more would not fit on a screen
+from .cells import NO_ROW, Row, quote
+from .header import find_header, is_units, uncomment
+from .options import Options
+from .question import Choices, Question
+from .row_shape import NO_DATA, RowShape, is_comment, rough_number
+
+MAX_TABLES = 12  # to offer as choices: more would not fit on a screen
 
 
 class Table(NamedTuple):
@@ -128,7 +129,7 @@ def _check_single_table(rows: list[Row], names: Row, shape: RowShape, options: O
         return
     last_rows = [upper.number for upper, *_ in breaks] + [rows[-1].number]
     choices: Choices = {"Table 1": {"rows": (1, last_rows[0])}}
-    for count, (upper, *between, lower) in enumerate(breaks[: MOST_TABLES - 1], 2):
+    for count, (upper, *between, lower) in enumerate(breaks[: MAX_TABLES - 1], 2):
         choice = choices[f"Table {count}"] = {"rows": (upper.number + 1, last_rows[count - 1])}
         # A table with no names takes the first table's, if it is as wide.
         has_names = any(len(row.filled) > 1 and not is_comment(row) for row in between)

@@ -4,8 +4,9 @@ import re
 from collections import Counter
 
 from curvelab.library.errors import InputError
-from curvelab.library.tables.cells import SPREADSHEET_ERROR, Row, sample_data_lines
-from curvelab.library.tables.options import Options
+
+from .cells import SPREADSHEET_ERROR, Row, sample_data_lines
+from .options import Options
 
 NO_DATA = "Found no rows of numbers. Check that the file holds the table, with its data."
 VALUE_KIND = re.compile("[nd]")  # a number, a date or a time, in a row's `kinds`

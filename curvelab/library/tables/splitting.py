@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from statistics import mode
 
 from curvelab.library.errors import InputError
-from curvelab.library.tables.cells import (
+
+from .cells import (
     DATE_OR_TIME,
     NUMBER,
     STARTS_WITH_NUMBER,
@@ -20,7 +21,7 @@ from curvelab.library.tables.cells import (
     quote,
     sample_data_lines,
 )
-from curvelab.library.tables.question import Question
+from .question import Question
 
 # What a serial monitor puts before each line: "10:30:15 -> " or "[10:30:15] ".
 TIMESTAMP = re.compile(rf"(?m)^\[?({DATE_OR_TIME})(?:\]| -?>) ")

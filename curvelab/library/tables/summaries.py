@@ -7,12 +7,12 @@ from decimal import Decimal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from curvelab.library.tables.cells import Row, cell_kind, quote
-from curvelab.library.tables.columns import Column
-from curvelab.library.tables.options import Options
-from curvelab.library.tables.question import Question
+from .cells import Row, cell_kind, quote
+from .columns import Column
+from .options import Options
+from .question import Question
 
-MOST_ROWS = 8  # one for each common statistic
+MAX_ROWS = 8  # one for each common statistic
 # Rounded numbers may match a statistic by chance.
 SURE = 1e-4  # below this probability, the row is taken as a summary
 POSSIBLE = 0.02  # below this one, the reader asks
@@ -48,7 +48,7 @@ def count_summary_rows(data: list[Row], columns: list[Column], options: Options)
         return 0
     numeric = [column for column in columns if column.kind == "number"]
     # Try the longest summary first. Two rows must remain, and its first row must have a label.
-    for count in range(min(MOST_ROWS, len(data) - 2), 0, -1):
+    for count in range(min(MAX_ROWS, len(data) - 2), 0, -1):
         row = data[-count]
         previous = data[-count - 1]
         # A word that the row above has too, such as a status of "ok", is no label.

@@ -13,7 +13,7 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
-from curvelab.library.tables.cells import (
+from .cells import (
     GAPS,
     SAMPLE_LINES,
     Record,
@@ -22,13 +22,13 @@ from curvelab.library.tables.cells import (
     is_value,
     sample_data_lines,
 )
-from curvelab.library.tables.columns import Column, count_matches
-from curvelab.library.tables.key_value import is_key_value_log, split_key_value_log
-from curvelab.library.tables.options import Options
-from curvelab.library.tables.splitting import TIMESTAMP, Splitter
+from .columns import Column, count_matches
+from .key_value import is_key_value_log, split_key_value_log
+from .options import Options
+from .splitting import TIMESTAMP, Splitter
 
 HEAD_LINES = 1000  # more than an instrument's settings, so that these lines end in data
-FEWEST_LINES = 100  # for fewer, calling pandas costs more than it saves
+MIN_LINES = 100  # for fewer, calling pandas costs more than it saves
 MARGIN_LINES = SAMPLE_LINES // 2  # kept out of a block at each end, for the layout to be judged by
 BLOCK_CHARACTERS = 1_000_000  # for one call of pandas: little memory, and few calls
 PANDAS_VERSION = tuple(map(int, pd.__version__.split(".")[:2]))
@@ -74,8 +74,8 @@ def _read_delimited(
         reader = BlockReader(splitter, head, options)
         # pandas may have most of the head too, if a numeric column makes it refuse a preamble.
         if reader.numeric:
-            pending = head[:FEWEST_LINES]
-            text = "".join(head[FEWEST_LINES:]) + text
+            pending = head[:MIN_LINES]
+            text = "".join(head[MIN_LINES:]) + text
     while text:
         text += file.read(BLOCK_CHARACTERS) + file.readline()
         for piece in reader.pieces(text, first + len(pending)):
@@ -107,7 +107,7 @@ class BlockReader:
         self.options = options
 
         # Take the rows of the usual width as a sample.
-        rows = self._split(head[-FEWEST_LINES:])
+        rows = self._split(head[-MIN_LINES:])
         self.width = mode(map(len, rows or [[]]))
         sample = [cells for cells in rows if len(cells) == self.width]
         decimal, numeric = self._find_plain_numbers(sample)
@@ -159,7 +159,7 @@ class BlockReader:
 
     def _label_indices(self, head: list[str]) -> set[int]:
         """The columns that `options.labels` may mean. The row of names is not yet known."""
-        rows = self._split(head[:FEWEST_LINES])
+        rows = self._split(head[:MIN_LINES])
         indices: set[int] = set()
         for name in self.options.labels:
             found = [cells.index(name) for cells in rows if name in cells]
@@ -168,7 +168,7 @@ class BlockReader:
 
     def pieces(self, text: str, first: int) -> Iterator[str | pd.DataFrame]:
         """The text, from row number `first`, as blocks and the short texts between them."""
-        if text.count("\n") < FEWEST_LINES:
+        if text.count("\n") < MIN_LINES:
             yield text
             return
         # Try all but the margins as one block.

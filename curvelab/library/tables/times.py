@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from curvelab.library.tables.cells import DATE, TIME, quote
-from curvelab.library.tables.columns import Column
-from curvelab.library.tables.question import Choices
+from .cells import DATE, TIME, quote
+from .columns import Column
+from .question import Choices
 
 HOUR = 3600
 CHUNK = 50_000  # texts to parse at once, to bound the memory

@@ -14,9 +14,10 @@ from xml.etree import ElementTree
 from python_calamine import CalamineWorkbook, CellError, SheetVisibleEnum
 
 from curvelab.library.errors import InputError
-from curvelab.library.tables.cells import Row, WorkbookNumber, filled_rows
-from curvelab.library.tables.question import Question
-from curvelab.library.tables.sources import MAX_BYTES, NOT_A_TABLE, TOO_LARGE
+
+from .cells import Row, WorkbookNumber, filled_rows
+from .question import Question
+from .sources import MAX_BYTES, NOT_A_TABLE, TOO_LARGE
 
 MAX_CELLS = 5_000_000  # calamine allocates the whole rectangle from A1, filled or not
 

@@ -13,7 +13,7 @@ from jupyter_server.serverapp import ServerApp
 from traitlets.config import Config
 from voila.app import Voila
 
-from curvelab.tools.demo.user_file import read_cells
+from .user_file import read_cells
 
 PAGE = Path(__file__).parents[2] / "demo" / "demo.ipynb"  # where links to Binder expect it
 DEFAULTS = {
@@ -36,9 +36,7 @@ class DemoApp(Voila):
         if user_file:
             read_cells(user_file)  # a file that cannot be read is refused before a server starts
             page.metadata.title = user_file.stem
-            page.cells[
-                0
-            ].source = f"from curvelab.tools.demo.user_file import show\n\nshow({str(user_file)!r})"
+            page.cells[0].source = f"from .user_file import show\n\nshow({str(user_file)!r})"
         # Voilà serves any picture from beside the page, so the page gets an empty folder.
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, PAGE.name)

@@ -13,7 +13,8 @@ from matplotlib import pyplot
 
 from curvelab.course.live.explorer import Explorer
 from curvelab.library.errors import InputError
-from curvelab.tools.demo import Demo
+
+from . import Demo
 
 
 def read_cells(path: Path) -> list[str]:

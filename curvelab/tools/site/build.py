@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from curvelab.course import datasets
-from curvelab.tools.site import front, lab, output_folder, packs, wheels
+
+from . import front, lab, output_folder, packs, wheels
 
 
 def build(folder: Path) -> Iterator[str]:

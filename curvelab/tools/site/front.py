@@ -15,7 +15,7 @@ HERE = Path(__file__).with_name("front")
 TRACK = re.compile(r"^\| \| (.+?) \| The question \|\n.*\n((?:\|.*\n?)+)", re.MULTILINE)
 # One of those rows: "| 05 | [TITLE](FILE) | QUESTION |".
 ROW = re.compile(r"\| (\d\d) \| \[(.+?)\]\((.+?)\) \| (.+?) \|")
-# For each lesson: an explorer, axes_index of its axes to show, and its settings.
+# For each lesson: an explorer, the index of the axes to show, and its settings.
 PICTURES: dict[str, tuple[str, int, dict[str, Any]]] = {
     "00": ("first_fit", 0, {}),
     "01": ("best_line", 0, {}),
@@ -50,7 +50,7 @@ def write(site: Path) -> None:
 
 
 def _track_html(name: str, rows: list[tuple[str, ...]]) -> str:
-    """A section of the page, with a card for each lesson."""
+    """The section for a track, or group of lessons. Each row, a match of ROW, gets a card."""
     cards = "\n".join(
         f'<a class="card" href="lab/index.html?path={file}">'
         f'<img src="pictures/{number}.svg" alt="" width="300" height="190">'

@@ -13,7 +13,8 @@ from jupyter_core.paths import jupyter_path
 
 from curvelab.course import lessons
 from curvelab.library.errors import InputError
-from curvelab.tools.site import wheels
+
+from . import wheels
 
 HERE = Path(__file__).parent
 KERNEL = "@jupyterlite/pyodide-kernel-extension"

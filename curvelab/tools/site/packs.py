@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from curvelab.tools.site import wheels
+from . import wheels
 
 HERE = Path(__file__).parent
 # These load when they are first imported. Everything else is there when Python starts.

@@ -17,14 +17,14 @@ def polynomial(degree: int) -> Fitter:
     return lambda x, y: np.polynomial.Polynomial.fit(x, y, degree)
 
 
-def nonlinear(formula: str) -> Fitter:
-    """The first fit searches. Each later one starts from the last answer."""
-    last: cl.Fit | None = None
+def warm_started(formula: str) -> Fitter:
+    """A fitter whose first call searches for a start. Later calls begin from the previous fit."""
+    previous: cl.Fit | None = None
 
     def fitter(x: np.ndarray, y: np.ndarray) -> Curve:
-        nonlocal last
-        last = last.refit(x, y) if last else cl.fit(x, y, formula)
-        return last
+        nonlocal previous
+        previous = cl.fit(x, y, formula) if previous is None else previous.refit(x, y)
+        return previous
 
     return fitter
 
@@ -32,18 +32,18 @@ def nonlinear(formula: str) -> Fitter:
 def two_lines(x: np.ndarray, y: np.ndarray) -> Curve:
     """a + bx + c·max(x − k, 0), for x that rise in steps of 1, by a scan of the knot k.
 
-    T has many local minima in k. `refit` often stays in a wrong one, and the search that `cl.fit`
-    makes is too slow for a drag.
+    The SSE has many local minima in k. `refit` often stays in a wrong one, and the search that
+    `cl.fit` makes is too slow for a drag.
     """
     Q = np.linalg.qr(np.vander(x, 2)).Q
     knots = np.arange(x[1], x[-2], 0.25)  # in whole steps, it could choose the wrong minimum
     for spacing in 0.1 ** np.arange(1, 9):
-        # Only the part of a hinge that no straight line can fit lowers T.
+        # Only the part of a hinge that no straight line can fit lowers the SSE.
         hinges = np.maximum(x - knots[:, None], 0)
         hinges = hinges - hinges @ Q @ Q.T
-        fall_in_T = (hinges @ y) ** 2 / np.vecdot(hinges, hinges)
+        fall_in_sse = (hinges @ y) ** 2 / np.vecdot(hinges, hinges)
         # Look again around the best knot, more closely.
-        knot = knots[fall_in_T.argmax()]
+        knot = knots[fall_in_sse.argmax()]
         knots = knot + spacing * np.arange(-9, 10)
 
     def columns(at: np.ndarray) -> np.ndarray:

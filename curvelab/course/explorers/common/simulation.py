@@ -8,7 +8,7 @@ import numpy as np
 import curvelab as cl
 
 TOP_DEGREE = 15
-MOST_POINTS = 100
+MAX_POINTS = 100
 GRID = np.linspace(-1, 1, 161)
 TRUTHS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "wave": lambda x: np.sin(np.pi * x),
@@ -24,7 +24,7 @@ def add_controls(ex: cl.Explorer, degree: int) -> tuple[Any, ...]:
     controls = (
         ex.slider("Degree", degree, 0, TOP_DEGREE),
         ex.slider("Noise", 0.3, 0, 1, 0.01),
-        ex.slider("Points", 20, 3, MOST_POINTS),
+        ex.slider("Points", 20, 3, MAX_POINTS),
         ex.choice("True curve", TRUTHS),
     )
     seed = ex.setting("Seed", 0)
@@ -34,7 +34,7 @@ def add_controls(ex: cl.Explorer, degree: int) -> tuple[Any, ...]:
 
 def unit_noise(seed: int, samples: int) -> np.ndarray:
     """One fixed draw for each seed. The slider scales it, so that points glide."""
-    return np.random.default_rng([seed, 3]).standard_normal((MOST_POINTS, samples))
+    return np.random.default_rng([seed, 3]).standard_normal((MAX_POINTS, samples))
 
 
 def check_degree(degree: int, n: int) -> None:
