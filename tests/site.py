@@ -17,6 +17,8 @@ class Handler(SimpleHTTPRequestHandler):
     """Python's own file server: no compression, and no headers but a type, a size and a date."""
 
     def send_head(self):
+        if self.path.endswith("python/index.json"):
+            self.server.python_may_load.wait()
         if any(part in self.path for part in self.server.withheld):
             return self.send_error(503)
         return super().send_head()
@@ -32,14 +34,20 @@ class Handler(SimpleHTTPRequestHandler):
 
 @contextlib.contextmanager
 def served(folder):
-    """The folder, on a sub-path. `sent` lists each file and its size; `withheld` ones fail."""
+    """The folder, on a sub-path. `sent` lists each file and its size; `withheld` ones fail.
+
+    Clear `python_may_load` to spare a test that needs no Python the cost of starting it.
+    """
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=folder.parent)) as server:
         server.sent, server.withheld = [], []
+        server.python_may_load = threading.Event()
+        server.python_may_load.set()
         server.url = f"http://127.0.0.1:{server.server_port}/{folder.name}/"
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield server
         finally:
+            server.python_may_load.set()
             server.shutdown()
 
 
@@ -78,8 +86,10 @@ def wait_until_stored(page, text):
         const { contents } = jupyterapp.serviceManager;
         const all = (await contents.get("")).content;
         const files = all.filter(({ name }) => /^(00|workbench)/.test(name));
-        const read = await Promise.all(files.map(({ path }) => contents.get(path)));
-        return read.some(({ content }) => JSON.stringify(content).includes(text));
+        const read = await Promise.all(
+            files.map(({ path }) => contents.get(path, { content: true })),
+        );
+        return JSON.stringify(read).includes(text);
     }"""
     wait_until(lambda: page.evaluate(script, text), f"{text!r} is stored")
 

@@ -217,12 +217,24 @@ def test_uploads_past_jupyters_message_size_and_past_our_limit(lab, tmp_path):
         expect(readout(page)).to_contain_text("1,200 of 1,200 rows used")
 
 
-@pytest.mark.parametrize("width, height", [(1280, 720), (1920, 1080)])
-def test_the_demo_fills_a_projector_with_no_network(chromium, downloads, tmp_path, width, height):
-    with (
-        browser.demo(tmp_path) as url,
-        chromium.new_context(viewport={"width": width, "height": height}) as window,
-    ):
+FILLS_THE_SCREEN = """([width, height]) => {
+    const parts = ".curvelab-figure, .curvelab-controls, .curvelab-bar > *";
+    const boxes = [...document.querySelectorAll(parts)].map((node) => node.getBoundingClientRect());
+    return innerWidth === width
+        && boxes.every((box) => box.bottom <= height && box.right <= width)
+        && document.querySelector(".curvelab-stage").clientWidth > width / 2
+        && document.documentElement.scrollHeight <= height;
+}"""
+
+
+def expect_to_fit_each_projector(page):
+    for width, height in [(1920, 1080), (1280, 720)]:
+        page.set_viewport_size({"width": width, "height": height})
+        page.wait_for_function(FILLS_THE_SCREEN, arg=[width, height])
+
+
+def test_the_demo_fills_a_projector_with_no_network(chromium, downloads, tmp_path):
+    with browser.demo(tmp_path) as url, chromium.new_context() as window:
         page, outside = window.new_page(), []
         window.route(
             lambda address: not address.startswith(url),
@@ -234,20 +246,15 @@ def test_the_demo_fills_a_projector_with_no_network(chromium, downloads, tmp_pat
             twin = make()
             page.locator(".curvelab-bar select").select_option(label=title)
             expect(page.locator(FIGURE)).to_have_attribute("aria-label", twin.live.description)
+            assert twin.scenes
             for scene in twin.scenes:
                 page.get_by_role("button", name=scene.name).click()
                 expect(question).to_have_text(scene.question)
                 page.get_by_role("button", name="Reveal").click()
                 expect(question).to_have_text(scene.answer)
-                for part in (FIGURE, ".curvelab-controls", ".curvelab-bar > :last-child"):
-                    box = page.locator(part).bounding_box()
-                    assert (
-                        box["y"] + box["height"] <= height and box["x"] + box["width"] <= width
-                    ), scene.name
-            assert page.locator(".curvelab-stage").bounding_box()["width"] > width / 2
+                expect_to_fit_each_projector(page)
             twin.close()
         assert page.locator(".jp-InputArea-editor").count() == 0 and not outside
-        assert page.evaluate("document.documentElement.scrollHeight") <= height
 
 
 def test_the_demo_opens_from_a_jupyter_server_as_on_binder(lab):

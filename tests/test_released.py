@@ -17,7 +17,7 @@ from tests.verdicts import verdicts
 
 FIRST = "b1a20bc"
 # Each release's commit, and how many of its exercises have a right answer.
-RELEASES = {FIRST: 49, "8007eb3": 74}
+RELEASES = {FIRST: 49, "8007eb3": 70}
 USER_DOCS = ["README.md", "docs/tables.md", "docs/your-own-explorer.md"]  # those with examples
 ROOT = Path(__file__).parents[1]
 # Code that the first release's workbench saved, on made-up tables, and the parameters it showed.

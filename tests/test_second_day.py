@@ -232,5 +232,6 @@ def test_waking_a_notebook_that_is_still_opening_asks_for_no_kernel(binder, save
         held[0].continue_()
         page.evaluate(f"{PANEL}.context.ready")
         page.evaluate(f"{PANEL}.sessionContext.ready")
-        expect_live(page, after="b = 3.6")
+        page.locator(".curvelab-explorer").get_by_role("button", name="Reset").click()
+        expect(page.locator(".curvelab-readout")).to_contain_text("b = 1.6")
         assert not page.locator(".jp-Dialog").count()

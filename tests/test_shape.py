@@ -108,13 +108,13 @@ def test_the_first_lesson_imports_nothing_heavy():
     assert heavy_imports(f"{code}\nline._repr_html_()") == []
 
 
-@pytest.mark.slow
 def test_editors_see_the_real_types(tmp_path, monkeypatch):
     monkeypatch.chdir(PACKAGE.parent)
     names = ["cl.fit([1, 2], [3, 4]).params", "cl.explore.runge()", "cl.draw.padded([1])"]
     code = "import curvelab as cl\n" + "".join(f"reveal_type({name})\n" for name in names)
     (tmp_path / "lesson.py").write_text(code)
-    said = api.run([str(tmp_path / "lesson.py"), "--follow-imports=silent"])[0]
+    flags = ["--follow-imports=silent", "--no-site-packages", f"--cache-dir={tmp_path}"]
+    said = api.run([str(tmp_path / "lesson.py"), *flags])[0]
     for expected in ("dict[str, float]", "explorer.Explorer", "tuple[float, float]"):
         assert expected in said.replace("builtins.", "")
     assert (PACKAGE / "py.typed").exists()

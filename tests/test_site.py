@@ -27,6 +27,15 @@ from tests.verdicts import shown, verdicts
 FIRST = "path=00_start_here.ipynb"
 TABLET = {"viewport": {"width": 820, "height": 1180}, "has_touch": True, "is_mobile": True}
 WAITING = ".curvelab-waiting"
+# scikit-learn brings in scipy and joblib, which are packs of their own.
+FIRST_CODE = """import sklearn, pickle, pandas as pd, curvelab as cl
+days = pd.date_range("2024-03-30", periods=3, tz="Europe/London")  # the second has 23 hours
+curve = pickle.loads(pickle.dumps(cl.interpolate([0, 1, 2, 3], [0, 1, 8, 27], "cubic")))
+print(f"{cl.fit(days, [0, 24, 47]).params['a']:.6g} {curve(4):.6g}")"""
+LOAD = """async (name) => {
+    const { content } = await jupyterapp.serviceManager.contents.get(name, { content: true });
+    jupyterapp.shell.currentWidget.context.model.fromJSON(content);
+}"""
 SOLVE = """async (sources) => {
     const { content } = jupyterapp.shell.currentWidget;
     for (const [index, { model }] of content.widgets.entries()) {
@@ -50,6 +59,7 @@ def server(hosted):
     server.sent.clear()
     yield server
     server.withheld.clear()
+    server.python_may_load.set()
 
 
 @pytest.fixture
@@ -124,26 +134,46 @@ def test_the_front_page_leads_everywhere_and_loads_no_python(window, server):
     assert all(entry.credit in credits for entry in DATA_SETS.values() if entry.url)
 
 
-@pytest.mark.parametrize("path", lessons.paths(), ids=lambda path: path.name[:2])
-def test_a_lesson_gives_the_same_results_and_accepts_its_solutions(site, server, path):
-    saved = nbformat.read(path, as_version=4)
-    with site.open(path.name) as page:
-        fresh = without_widgets(cells(page))
-        assert [cell.source for cell in fresh] == [cell.source for cell in saved.cells]
-        assert outputs.all_differences(saved.cells, fresh, outputs.OTHER_RELEASE) == []
-        assert ("energydata_complete" in packs(server)) == path.name.startswith("11")
-        expect(page.locator(".jp-Dialog")).to_have_count(0)
+@pytest.fixture(scope="module")
+def running_python(hosted):
+    """A notebook in which the lessons take turns, since starting Python costs more than they do.
 
-        # Type in each solution, and run the cells that it changes.
-        solved = with_exercises(json.loads(path.read_bytes()), path.stem, solved=True)
-        page.evaluate(SOLVE, {cell["id"]: "".join(cell["source"]) for cell in solved["cells"]})
-        fresh = nbformat.from_dict({"cells": cells(page)})
+    test_lessons.py runs each from a fresh kernel. Yields the page, and what FIRST_CODE printed.
+    """
+    _, site = hosted
+    with site.open(site.write(FIRST_CODE)) as page:
+        yield page, shown(cells(page)[0])
+
+
+def test_a_fresh_python_loads_packages_and_has_time_zones_and_pickles(running_python):
+    assert running_python[1] == "24 64\n"
+
+
+@pytest.mark.parametrize("path", lessons.paths(), ids=lambda path: path.name[:2])
+def test_a_lesson_gives_the_same_results_and_accepts_its_solutions(
+    running_python, site, server, path
+):
+    page, _ = running_python
+    saved = nbformat.read(path, as_version=4)
+    assert run(page, "%reset -f") == ""
+    page.evaluate(LOAD, path.name)
+    run_all(page)
+    fresh = without_widgets(cells(page))
+    assert [cell.source for cell in fresh] == [cell.source for cell in saved.cells]
+    assert outputs.all_differences(saved.cells, fresh, outputs.OTHER_RELEASE) == []
+    assert ("energydata_complete" in packs(server)) == path.name.startswith("11")
+    expect(page.locator(".jp-Dialog")).to_have_count(0)
+
+    # Type in each solution, and run the cells that it changes.
+    solved = with_exercises(json.loads(path.read_bytes()), path.stem, solved=True)
+    page.evaluate(SOLVE, {cell["id"]: "".join(cell["source"]) for cell in solved["cells"]})
+    fresh = nbformat.from_dict({"cells": cells(page)})
     kinds = {o.get("name") or o.output_type for c in fresh.cells for o in c.get("outputs", [])}
     assert not kinds & {"stderr", "error"}
     assert verdicts(fresh) == ["✓" for e in of_lesson(path.stem).values() if e.right is not None]
 
 
-def test_the_first_figure_needs_no_heavy_package_and_follows_the_mouse(window, server):
+def test_the_first_figure_needs_no_heavy_package_and_one_that_failed_is_tried_again(window, server):
     server.withheld += ["pandas-", "scikit_learn-", "scipy-", "sympy-", "mpmath-"]
     page = visit(window, server.url, FIRST)
     first_figure(page)
@@ -154,6 +184,11 @@ def test_the_first_figure_needs_no_heavy_package_and_follows_the_mouse(window, s
     page.mouse.move(x, y + 200, steps=5)
     page.mouse.up()
     expect_the_line_through_the_points(page)
+
+    code = "print(cl.fit([1, 2], [2, 4], 'k*x').params)"
+    assert "Could not load sympy" in run(page, code)
+    server.withheld.clear()
+    assert run(page, code) == "{'k': 2.0}\n"
 
 
 def last_point(page):
@@ -192,20 +227,11 @@ def test_a_lesson_can_be_read_without_python_and_the_page_says_why(chromium, ser
         server.withheld.clear()
         page.reload()
         expect(page.locator(WAITING)).to_contain_text("Python")
+        assert run(page, "print(6 * 7)") == "42\n"
+        # Starting Python is no edit, so a lesson that was only read can get a new edition.
+        assert not page.evaluate("jupyterapp.shell.currentWidget.context.model.dirty")
         first_figure(page)
         expect(page.locator(WAITING)).to_be_empty()
-
-
-def test_a_package_that_failed_to_come_is_tried_again(chromium, server):
-    server.withheld.append("sympy")
-    site = Site(chromium, server.url)
-    with site.open(
-        site.write("import curvelab as cl\ncl.fit([1, 2], [2, 4], 'k*x').params")
-    ) as page:
-        assert "Could not load sympy" in cells(page)[0]["outputs"][0]["evalue"]
-        server.withheld.clear()
-        run_all(page)
-        assert shown(cells(page)[0]) == "{'k': 2.0}"
 
 
 def test_work_survives_a_reload_a_closed_browser_and_a_new_deployment(chromium, built, tmp_path):
@@ -213,7 +239,9 @@ def test_work_survives_a_reload_a_closed_browser_and_a_new_deployment(chromium, 
     launch = chromium.browser_type.launch_persistent_context
     with served(site) as server:
         with launch(tmp_path / "profile", **browser.LAUNCH) as window:
+            server.python_may_load.clear()
             opened(window, server.url, "path=01_what_is_a_fit.ipynb").close()
+            server.python_may_load.set()
             page = opened(window, server.url)
             first_figure(page)
             write_answer(page)
@@ -228,6 +256,7 @@ def test_work_survives_a_reload_a_closed_browser_and_a_new_deployment(chromium, 
             notebook["cells"][0]["source"] += "\n\nA new sentence."
             path.write_text(json.dumps(notebook))
 
+        server.python_may_load.clear()
         with launch(tmp_path / "profile", **browser.LAUNCH) as window:
             page = opened(window, server.url, "path=01_what_is_a_fit.ipynb")  # it was only read
             expect(paragraph(page, "A new sentence.")).to_be_visible()
@@ -248,6 +277,7 @@ def test_work_survives_a_reload_a_closed_browser_and_a_new_deployment(chromium, 
 
 
 def test_a_second_tab_does_not_overwrite_the_first(window, server):
+    server.python_may_load.clear()
     first, second = opened(window, server.url), opened(window, server.url)
     first.bring_to_front()
     write_answer(first)
@@ -259,6 +289,7 @@ def test_a_second_tab_does_not_overwrite_the_first(window, server):
 
 
 def test_an_open_lesson_follows_an_upload_or_another_tab(window, server, tmp_path):
+    server.python_may_load.clear()
     first, second = opened(window, server.url), opened(window, server.url)
     first.bring_to_front()
     write_answer(first)
@@ -311,8 +342,9 @@ def test_cells_that_are_run_at_once_wait_for_python(window, server):
     expect(page.locator(".curvelab-output[data-state=live]")).to_have_count(2)
 
 
-def test_the_stop_button_offers_a_way_out_of_an_endless_loop(window, server):
-    page = opened(window, server.url)
+def test_a_restart_ends_an_endless_loop_and_stops_a_figure_which_wakes_again(window, server):
+    page = visit(window, server.url, FIRST)
+    first_figure(page)
     write_answer(page, "print('round' + 'about')\nall(iter(lambda: 1, 0))")
     page.keyboard.press("Control+Enter")
     expect(page.get_by_text("roundabout")).to_be_visible()
@@ -320,11 +352,7 @@ def test_the_stop_button_offers_a_way_out_of_an_endless_loop(window, server):
     page.get_by_role("button", name="Restart Python").click()
     assert run(page, "print(6 * 7)") == "42\n"
 
-
-def test_a_restart_stops_a_figure_and_it_wakes_again(window, server):
-    page = visit(window, server.url, FIRST)
-    first_figure(page)
-    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    page.evaluate("jupyterapp.shell.currentWidget.content.scrollToItem(1)")
     expect(page.locator(".curvelab-output").first).to_have_attribute("data-state", "stopped")
     page.get_by_role("button", name="Wake it").first.click()
     expect(page.locator(".curvelab-output").first).to_have_attribute("data-state", "live")
@@ -353,22 +381,15 @@ def test_python_reads_and_writes_the_file_list_after_any_kind_of_load(window, se
     expect(page).to_have_url(re.compile("mine.csv"))  # JupyterLab shows what was uploaded
     page.locator(".lm-TabBar-tab", has_text="00_start_here").click()
     code = "import curvelab as cl\ntable = cl.read_table('mine.csv')\ntable.to_csv('out.csv')\n"
-    for ignore_cache in (False, True, False):
-        assert run(page, code + "print(table['µ'].sum())") == "7.0\n"
+    code += "print(table['µ'].sum())"
+    assert run(page, code) == "7.0\n"
+    for ignore_cache in (False, True):
         page.evaluate("window.old = true")
         window.new_cdp_session(page).send("Page.reload", {"ignoreCache": ignore_cache})
         page.wait_for_function("!window.old && navigator.serviceWorker.controller")
         page.wait_for_selector(".curvelab-wake")
-    expect(page.locator(".jp-DirListing-item", has_text="out.csv")).to_be_visible()
-
-
-def test_time_zones_and_pickles_work_as_they_do_elsewhere(site):
-    code = """import pickle, pandas as pd, curvelab as cl
-days = pd.date_range("2024-03-30", periods=3, tz="Europe/London")  # the second has 23 hours
-curve = pickle.loads(pickle.dumps(cl.interpolate([0, 1, 2, 3], [0, 1, 8, 27], "cubic")))
-print(f"{cl.fit(days, [0, 24, 47]).params['a']:.6g} {curve(4):.6g}")"""
-    with site.open(site.write(code)) as page:
-        assert shown(cells(page)[0]) == "24 64\n"
+        expect(page.locator(".jp-DirListing-item", has_text="out.csv")).to_be_visible()
+        assert run(page, code) == "7.0\n"
 
 
 THIRD_LEFT_OUT = '"Points left out":"3"'
@@ -405,6 +426,21 @@ def test_the_workbench_takes_a_file_keeps_it_and_hands_back_code(window, server,
     x, y = np.delete(np.array(RUN, float), 2, axis=0).T
     assert list(names["fit"].params.values()) == pytest.approx(np.polyfit(x, y, 1))
 
+    expect_a_slow_search_to_show_progress_and_end(page)
+
+
+def expect_a_slow_search_to_show_progress_and_end(page):
+    x = np.linspace(0, 1, 4000)
+    y = np.cos(60 * x) + 0.8 * np.cos(66 * x) + np.random.default_rng(0).normal(0, 0.02, len(x))
+    tab(page, "Data")
+    rows = "\n".join(f"{a:.6f},{b:.6f}" for a, b in zip(x, y))
+    upload(page, "Upload a file", "beats.csv", f"t,v\n{rows}".encode())
+    expect(readout(page)).to_contain_text("4,000")
+    tab(page, "Fit")
+    enter(page, "Or type a formula", "A*cos(u*x + p) + B*cos(w*x + q)")
+    expect(page.locator(".curvelab-problem")).to_contain_text(re.compile(r"… \d+\.\d s"))
+    expect(readout(page)).to_contain_text(re.compile(r"= (66\.0|65\.9)"), timeout=120_000)
+
 
 def test_it_works_at_an_address_that_is_not_secure(chromium, server):
     with chromium.new_context() as window:
@@ -415,19 +451,6 @@ def test_it_works_at_an_address_that_is_not_secure(chromium, server):
         page.reload()
         page.wait_for_selector(LIVE)
         expect_work(page)
-
-
-def test_a_slow_search_shows_progress_and_ends(window, server):
-    x = np.linspace(0, 1, 4000)
-    y = np.cos(60 * x) + 0.8 * np.cos(66 * x) + np.random.default_rng(0).normal(0, 0.02, len(x))
-    page = workbench(window, server.url)
-    rows = "\n".join(f"{a:.6f},{b:.6f}" for a, b in zip(x, y))
-    upload(page, "Upload a file", "beats.csv", f"t,v\n{rows}".encode())
-    expect(readout(page)).to_contain_text("4,000")
-    tab(page, "Fit")
-    enter(page, "Or type a formula", "A*cos(u*x + p) + B*cos(w*x + q)")
-    expect(page.locator(".curvelab-problem")).to_contain_text(re.compile(r"… \d+\.\d s"))
-    expect(readout(page)).to_contain_text(re.compile(r"= (66\.0|65\.9)"), timeout=120_000)
 
 
 def test_the_demo_shows_every_explorer_and_no_code(window, server):
