@@ -36,7 +36,9 @@ class DemoApp(Voila):
         if user_file:
             read_cells(user_file)  # a file that cannot be read is refused before a server starts
             page.metadata.title = user_file.stem
-            page.cells[0].source = f"from .user_file import show\n\nshow({str(user_file)!r})"
+            page.cells[
+                0
+            ].source = f"from curvelab.tools.demo.user_file import show\n\nshow({str(user_file)!r})"
         # Voilà serves any picture from beside the page, so the page gets an empty folder.
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, PAGE.name)
