@@ -1,68 +1,86 @@
-"""How often a fit with no start finds the valley that scipy finds from the truth.
+"""How often a fit with no start finds the minimum that another minimiser finds from the truth.
 
-`python -m benchmarks.search [DRAWS [FIRST_SEED]]`. curve_fit with no start stands beside it.
+`python -m benchmarks.search [KIND ...] [--draws N] [--first SEED]`. For ordinary fits, curve_fit
+with no start stands beside it.
 """
 
-import sys
+import argparse
 import time
 import warnings
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 import numpy as np
-from scipy.optimize import curve_fit, least_squares
+from scipy.optimize import curve_fit
 
 import curvelab as cl
-from benchmarks import textbook
+from benchmarks import other_noise, textbook
 
-MARGIN = 1.001  # a sum of squares this far above the judge's belongs to another valley
+MARGIN = 1.001  # a loss this far above the judge's belongs to another minimum
 
 
-def judge(case):
-    """The sum of squares that scipy reaches from the truth, in units that suit it."""
-    unit, height = np.where(case.truth, np.abs(case.truth), 1), np.std(case.y)
-    found = least_squares(
-        lambda z: (case.f(case.x, *(z * unit)) - case.y) / height, case.truth / unit, xtol=1e-12
+def ordinary(case):
+    return (
+        case.name,
+        lambda: cl.fit(case.x, case.y, case.formula).sse,
+        other_noise.least_squares(case),
     )
-    return 2 * found.cost * height**2
 
 
-def with_curvelab(case):
-    return cl.fit(case.x, case.y, case.formula).sse
+def by_curve_fit(case):
+    def sse():
+        theta = curve_fit(case.f, case.x, case.y, np.ones(len(case.truth)))[0]  # its default start
+        return np.sum((case.f(case.x, *theta) - case.y) ** 2)
+
+    return case.name, sse, other_noise.least_squares(case)
 
 
-def with_curve_fit(case):
-    theta = curve_fit(case.f, case.x, case.y, np.ones(len(case.truth)))[0]  # its default start
-    return np.sum((case.f(case.x, *theta) - case.y) ** 2)
+def from_textbook(tool, seed):
+    names = list(textbook.MODELS)
+    return tool(textbook.textbook(names[seed % len(names)], 1000 + seed // len(names)))
 
 
-def attempt(tool, case, best):
-    began = time.perf_counter()
-    try:
-        outcome = "right" if tool(case) <= best * MARGIN else "wrong"
-    except (cl.InputError, RuntimeError):
-        outcome = "refused"
-    return outcome, time.perf_counter() - began
+def from_records(tool, seed):
+    makers = textbook.RECORDS
+    return tool(textbook.record(makers[seed % len(makers)], 1000 + seed // len(makers)))
 
 
-def run(title, cases):
-    results = {with_curvelab: [], with_curve_fit: []}
-    for seed, case in cases:
-        best = judge(case)
-        for tool, found in results.items():
-            found.append(attempt(tool, case, best))
-        outcome, seconds = results[with_curvelab][-1]
-        if outcome != "right" or seconds > 2:
-            print(f"  {case.name}, seed {seed}, {len(case.x)} points: {outcome}, {seconds:.1f} s")
-    for tool, found in results.items():
-        outcomes, seconds = zip(*found)
-        counts = ", ".join(f"{Counter(outcomes)[k]} {k}" for k in ("right", "wrong", "refused"))
-        times = f"median {np.median(seconds):.3f} s, slowest {max(seconds):.2f} s"
-        print(f"{title}, {tool.__name__[5:]}: {counts}; {times}")
+# Each kind's maker of experiments, and how many to run.
+KINDS = {
+    "textbook": (partial(from_textbook, ordinary), 2100),
+    "textbook_curve_fit": (partial(from_textbook, by_curve_fit), 2100),
+    "records": (partial(from_records, ordinary), 400),
+    "records_curve_fit": (partial(from_records, by_curve_fit), 400),
+    **{make.__name__: (make, 1000) for make in other_noise.KINDS},
+}
+
+
+def attempt(make, seed):
+    """The experiment's name, whether the fit was right, wrong or refused, and its seconds."""
+    with warnings.catch_warnings(action="ignore"):
+        name, loss, best = make(seed)
+        began = time.perf_counter()
+        try:
+            outcome = "right" if loss() <= best * MARGIN else "wrong"
+        except (cl.InputError, RuntimeError):
+            outcome = "refused"
+    return name, outcome, time.perf_counter() - began
 
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore")
-    draws, first = map(int, [*sys.argv[1:], *["50", "1000"][len(sys.argv) - 1 :]])
-    seeds = range(first, first + draws)
-    run("Textbook", ((s, textbook.textbook(name, s)) for name in textbook.MODELS for s in seeds))
-    run("Records", ((s, textbook.record(make, s)) for make in textbook.RECORDS for s in seeds))
+    parser = argparse.ArgumentParser()
+    parser.add_argument("kinds", nargs="*", default=list(KINDS))
+    parser.add_argument("--draws", type=int)
+    parser.add_argument("--first", type=int, default=0)
+    asked = parser.parse_args()
+    for kind in asked.kinds:
+        make, draws = KINDS[kind]
+        seeds = range(asked.first, asked.first + (asked.draws or draws))
+        with ProcessPoolExecutor() as pool:
+            names, outcomes, seconds = zip(*pool.map(partial(attempt, make), seeds, chunksize=5))
+        for seed, name, outcome, taken in zip(seeds, names, outcomes, seconds):
+            if "curve_fit" not in kind and (outcome != "right" or taken > 2):
+                print(f"  {name}, seed {seed}: {outcome}, {taken:.1f} s")
+        counts = ", ".join(f"{Counter(outcomes)[k]} {k}" for k in ("right", "wrong", "refused"))
+        print(f"{kind}: {counts}; median {np.median(seconds):.3f} s, slowest {max(seconds):.2f} s")

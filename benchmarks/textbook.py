@@ -139,11 +139,16 @@ MODELS = {
 # fmt: on
 
 
-def textbook(name, seed):
-    """30 to 1,000 points, even or not, with noise of 0.3% to 6% of the curve's range."""
+def textbook(name, seed, redraw=False):
+    """30 to 1,000 points, even or not, with noise of 0.3% to 6% of the curve's range.
+
+    With `redraw`, the units stay and all else is new.
+    """
     rng = np.random.default_rng([seed, list(MODELS).index(name)])
     formula, f, *ranges = MODELS[name]
     unit, height = (float(f"{10 ** rng.uniform(-6, 6):.3g}") for _ in range(2))
+    if redraw:
+        (rng,) = rng.spawn(1)
     n = round(10 ** rng.uniform(1.5, 3))
     x = unit * np.sort(rng.uniform(0.01, 1, n) if rng.random() < 0.4 else np.linspace(0.01, 1, n))
     truth = [rng.uniform(low, high) * unit**i * height**j for low, high, i, j in ranges]

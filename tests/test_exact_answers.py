@@ -11,7 +11,7 @@ import sympy as sp
 from pytest import approx
 
 import curvelab as cl
-from benchmarks import search, textbook
+from benchmarks import other_noise, search, textbook
 
 # A formula, its true values, a poor start, the range of x, and the noise as a share of y's spread.
 PROBLEMS = {
@@ -104,7 +104,9 @@ def test_a_polynomial_under_huge_residuals_keeps_its_digits(n, degree):
 
 
 def is_right(case):
-    return cl.fit(case.x, case.y, case.formula).sse <= search.judge(case) * search.MARGIN
+    return (
+        cl.fit(case.x, case.y, case.formula).sse <= other_noise.least_squares(case) * search.MARGIN
+    )
 
 
 @pytest.mark.parametrize("name", textbook.MODELS)

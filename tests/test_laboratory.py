@@ -173,9 +173,13 @@ def test_fixed_bounded_and_written_in_all_agree(noise, free, written):
     for fit in (fixed, bounded):
         assert fit.params == approx(plain.params | {"b": 2}, rel=1e-4) and fit.dof == 4
         assert fit.uncertain["a"].std_dev == approx(plain.stderr["a"], rel=1e-4)
-        assert fit.interval(3, "prediction") == approx(plain.interval(3, "prediction"), rel=1e-4)
-        assert parts(fit.inverse(5)) == approx(parts(plain.inverse(5)), rel=1e-4)
         assert fit.covariance["a"]["a"] == approx(plain.stderr["a"] ** 2, rel=1e-4)
+    assert fixed.interval(3, "prediction") == approx(plain.interval(3, "prediction"), rel=1e-4)
+    assert parts(fixed.inverse(5)) == approx(parts(plain.inverse(5)), rel=1e-4)
+    # The truth need not lie on a bound, so there the curve is less sure.
+    assert np.ptp(bounded.interval(1)) > np.ptp(plain.interval(1))
+    assert bounded.inverse(5).n == approx(plain.inverse(5).n, rel=1e-4)
+    assert bounded.inverse(5).s > plain.inverse(5).s
     assert (fixed.p, fixed.aic, fixed.stderr["b"]) == approx((1, plain.aic, 0))
     assert fixed.held_out().errors == approx(plain.held_out().errors, abs=1e-5)
     assert "b = 2 (fixed)" in repr(pickle.loads(pickle.dumps(fixed)))

@@ -166,7 +166,8 @@ def test_a_parameter_at_its_bound_uses_up_no_point(free, held):
     bounds = {"b": (2, None) if free == "a*x + b" else (None, 2)}
     bounded, written = cl.fit(X, Y, free, bounds=bounds), cl.fit(X, Y, held)
     assert bounded.dof == 4 and bounded.stderr["a"] == approx(written.stderr["a"])
-    assert bounded.interval(6) == approx(written.interval(6))
+    assert np.mean(bounded.interval(6)) == approx(written(6))
+    assert np.ptp(bounded.interval(6)) > np.ptp(written.interval(6))  # the truth may be off it
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -7,6 +7,7 @@ from . import solver
 from .arrays import Array, centre_and_reach, column_lengths
 from .errors import listing
 from .fitting import Fit
+from .inputs.groups import RUN
 from .maths import scores
 from .reports import report
 from .reports.text import printable
@@ -39,11 +40,11 @@ def remarks(fit: Fit, numbers: Array | None = None) -> dict[str, str]:
 
 def _pattern(fit: Fit) -> str:
     """A remark if the residuals are not random along x. Like the others, "" if there is none."""
-    x = fit._working.first_x if len(fit._data.x) == 1 else fit.fitted
+    x = fit._working.first_x if len(fit._data.predictors.names) == 1 else fit.fitted
     r = fit.residuals / fit.bars if fit._data.counts else fit.pulls
     # Do neighbours miss on the same side? That catches waves too quick for the test of curvature.
     # By chance, their correlation is about normal, with a variance of 1/n.
-    ordered = r[np.argsort(x, kind="stable")]
+    ordered = r[np.lexsort([x, fit._data.x.get(RUN, 0 * x)])]
     correlation = ordered[1:] @ ordered[:-1] / (r @ r)
     if correlation > special.ndtri(1 - SIGNIFICANCE) / np.sqrt(fit.n) or _is_curved(fit, x, r):
         return "The residuals follow a pattern, so the model misses some of the shape."
@@ -122,7 +123,7 @@ def _poorly_determined(fit: Fit) -> str:
 def _improbable_chi2(fit: Fit) -> str:
     """A remark if χ² lies far out in either tail of its distribution."""
     pvalue = fit.pvalue
-    if pvalue is None or not fit.dof or report.is_sparse(fit):
+    if pvalue is None or not fit.dof:
         return ""
     opening = f"χ² is {fit.chi2:.4g} for {fit.dof} degrees of freedom"
     if fit._data.counts and not SIGNIFICANCE < pvalue < 1 - SIGNIFICANCE:

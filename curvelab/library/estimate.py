@@ -1,276 +1,255 @@
-"""The numbers of a fit: its parameters, how close it comes, and how sure it is."""
+"""How sure a fit is: standard errors, intervals, bands, and the curve read backwards."""
 
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from . import progress, solver
-from .arrays import ROUNDOFF, Array, length
-from .errors import FitError, InputError
-from .inputs.data import read_sigma
-from .inputs.problem import Problem
-from .inputs.splits import read_splits
-from .inputs.values import numbers
+from .arrays import Array
+from .best_curve import BestCurve, shaped
+from .errors import InputError
+from .inputs.data import read_sigma, sigma_from_weights
+from .inputs.uncertain import nominal, own_error
+from .inputs.values import as_column, numbers
 from .maths import scores, uncertainty
-from .maths.validation import HeldOut, cross_validate
+from .propagation import Propagation, row_lengths
 
 if TYPE_CHECKING:
     import pandas as pd
-    import sympy as sp
+
+# ± misleads if an end of the 95% interval is out by more than this fraction of its distance.
+MISLEADING = 0.15
+SURELY_FAIR = 0.1  # the same for a quick estimate, below which the profile is not worked out
+IMPLAUSIBLE = 1e-5  # a chance below which readings are not taken to be of one sample
 
 
-class Estimate:
-    """All of `Fit` but its display. Names that begin with _ are for curvelab's own use."""
-
-    def __init__(self, problem: Problem, solution: solver.Solution) -> None:
-        self._problem = problem
-        self._solution = solution
-        self._model = problem.model
-        self._data = problem.data
-        self.fitted: Array = solution.predict(self._data.x)
-        self.residuals: Array = self._data.y - self.fitted
-        self.n = len(self._data.y)
-        self.p = len(self._model.names)
-        self._at_bound = [self._model.names[j] for j in solution.at_bound]
-        self.dof = self.n - self.p + len(self._at_bound)  # one at its bound uses up no point
-        # Each point's standard deviation about the curve, and its residual in units of that. With
-        # no sigma these are 1, and the plain residuals.
-        self._working = solution.working or self._data
-        self.bars: Array = 1 / self._working.weights
-        self.pulls: Array = (
-            self._data.weighted(self.residuals) if solution.pulls is None else solution.pulls
-        )
-
-    def __call__(self, x: Any) -> Any:
-        columns, shape = self._data.predictors.read_new(x)
-        return _shaped(self._solution.predict(columns), shape)
-
-    # The curve
-
-    @property
-    def params(self) -> dict[str, float]:
-        return self._by_name(self._solution.theta.tolist(), self._problem.fixed)
-
-    def _by_name(self, free: Iterable[Any], fixed: Mapping[str, Any]) -> dict[str, Any]:
-        values = dict(zip(self._model.names, free), **fixed)
-        return {name: values[name] for name in self._problem.order}
-
-    @cached_property
-    def expr(self) -> "sp.Expr":
-        model, theta = self._solution.for_display()
-        return model.formula.at(theta)
-
-    # How close it comes
-
-    @property
-    def sse(self) -> float:
-        return float(self.residuals @ self.residuals)
-
-    @property
-    def mse(self) -> float:
-        return float(scores.mean_square(self.sse, self.dof))
-
-    @property
-    def rmse(self) -> float:
-        return self.mse**0.5
-
-    @property
-    def mae(self) -> float:
-        return float(np.mean(np.abs(self.residuals)))
-
-    @property
-    def r2(self) -> float:
-        y = self._data.y
-        unit = np.ptp(y)  # in this unit, no square can overflow
-        if not unit:
-            return np.nan
-        sse = np.sum((self.residuals / unit) ** 2)
-        sst = np.sum(((y - y.mean()) / unit) ** 2)
-        return float(scores.r_squared(sse, sst))
-
-    @property
-    def adj_r2(self) -> float:
-        return float(scores.adjusted_r_squared(self.r2, self.n, self.dof))
-
-    @property
-    def chi2(self) -> float | None:
-        """None unless the noise is known. For counts, it is the deviance."""
-        return None if self._working.sigma is None else float(self.pulls @ self.pulls)
-
-    @property
-    def pvalue(self) -> float | None:
-        """The chance of so high a χ², if the model and the errors are right."""
-        if self.chi2 is None:
-            return None
-        return uncertainty.chance_of_chi2(self.chi2, self.dof) if self.dof else np.nan
-
-    @property
-    def aic(self) -> float:
-        return self._information(charge=2)
-
-    @property
-    def bic(self) -> float:
-        return self._information(charge=np.log(self.n))
-
-    def _information(self, charge: float) -> float:
-        if self.chi2 is not None:
-            return scores.information_from_chi2(self.chi2, self.p, float(charge))
-        return float(scores.information(self.sse, self.n, self.p, charge)) if self.dof else np.nan
-
-    def anova(self) -> "pd.DataFrame":
-        """What each term takes off the sum of squares, after the terms before it."""
-        model = self._model
-        if not (model.is_linear and self._data.is_ordinary) or self._at_bound:
-            raise InputError(
-                "ANOVA needs a model that is linear in its parameters, with none at a bound, "
-                "and neither counts nor sigma_x. Compare other models by aic or held_out()."
-            )
-        # The intercept joins first, and gets no row.
-        terms = [j for j in range(self.p) if j not in model.constants]
-        falls = solver.sequential_sums(self._problem, [*model.constants, *terms])
-        sums = np.r_[falls[len(model.constants) :], self.chi2 or self.sse]
-        sums[sums < (ROUNDOFF * length(self._data.weighted(self._data.y))) ** 2] = 0
-        return scores.anova([model.term(j)[0] for j in terms], sums[:-1], sums[-1], self.dof)
-
-    def held_out(
-        self, folds: int | None = None, seed: int = 0, split: float | None = None
-    ) -> HeldOut:
-        """Refit without some points, and predict those.
-
-        By default each point is held out once, in 5 random folds. With `split`, the fit sees the
-        first rows (a count, or a fraction below 1) and predicts the rest: a test in time.
-        """
-        splits = read_splits(self.n, folds, seed, split)
-        with progress.shown():
-            return cross_validate(self._data.y, self._predict_unseen, splits)
-
-    def _predict_unseen(self, train: Array, test: Array) -> Array:
-        # A plain linear fit can be updated to suit the training rows, with no new factorisation.
-        if self._model.is_linear and self._data.is_ordinary and not self._problem.bounds:
-            shift = solver.update_for_rows(self._Q[train], self.pulls[train])
-            if shift is not None:
-                return self.fitted[test] + self.bars[test] * (self._Q[test] @ shift)
-        try:
-            solution = solver.solve(self._problem.rows(train), warm_start=self._solution.theta)
-        except InputError as error:
-            kind = FitError if isinstance(error, FitError) else InputError
-            raise kind(f"With {len(test)} of the points held out: {error}") from None
-        return solution.predict(self._data.rows(test).x)
-
-    @cached_property
-    def _Q(self) -> Array:
-        """Q of the weighted Jacobian's QR: orthonormal ways in which the fitted values can move."""
-        return self._solution.cov_factor_at(self._working.x) / self.bars[:, None]
-
-    # How sure it is
+class Estimate(BestCurve):
+    """All of `Fit` but its display."""
 
     @property
     def _noise(self) -> float:
-        """The size of the noise, in units of sigma if that is known."""
-        return self.rmse if self.chi2 is None else 1.0
+        """The size of the noise, in units of the working sigma."""
+        if self._data.is_noise_known:
+            return 1.0
+        return float(scores.mean_square(self._loss, self.dof)) ** 0.5
+
+    @cached_property
+    def _errors(self) -> Propagation:
+        """With each parameter that is at its bound held there."""
+        return Propagation(self._problem, self._solution, self._working, self._noise)
+
+    @cached_property
+    def _released_errors(self) -> Propagation:
+        """With none held, since the truth need not lie on a bound. Intervals use these."""
+        if not self._at_bound:
+            return self._errors
+        solution = solver.released(self._solution, self._working)
+        return Propagation(self._problem, solution, self._working, self._noise)
+
+    # The parameters
+
+    @cached_property
+    def _effects(self) -> Array:
+        """How each independent source of error moves each parameter, free or fixed, in order."""
+        free = np.hstack(self._errors.to_parameters())
+        free[self._solution.at_bound] = np.nan
+        fixed = np.zeros((len(self._problem.fixed), free.shape[1]))
+        systematics = self._problem.systematics
+        fixed[:, free.shape[1] - len(systematics.sources) :] = systematics.effects.get("fixed", 0)
+        return np.array([*self._by_name(free, dict(zip(self._problem.fixed, fixed))).values()])
 
     @property
     def stderr(self) -> dict[str, float]:
         """NaN where there is none: no points to spare, or a parameter at its bound."""
-        errors = uncertainty.standard_errors(self._solution.cov_factor, self._noise)
-        errors[self._solution.at_bound] = np.nan
-        return self._by_name(errors.tolist(), dict.fromkeys(self._problem.fixed, 0.0))
+        errors = dict(zip(self._problem.order, row_lengths(self._effects).tolist()))
+        return errors | dict.fromkeys(self._at_bound, np.nan)
 
     @property
     def covariance(self) -> "pd.DataFrame":
         """By parameter name. To propagate errors use `uncertain`, which keeps more digits."""
         import pandas as pd
 
-        factor = self._noise * self._solution.cov_factor
-        matrix = pd.DataFrame(factor @ factor.T, self._model.names, self._model.names)
-        matrix.loc[self._at_bound] = matrix[self._at_bound] = np.nan
         order = self._problem.order
-        return matrix.reindex(index=order, columns=order, fill_value=0.0)
+        matrix = pd.DataFrame(self._effects @ self._effects.T, order, order)
+        matrix.loc[self._at_bound] = matrix[self._at_bound] = np.nan
+        return matrix
 
-    @cached_property
+    @property
     def uncertain(self) -> dict[str, Any]:
         """The parameters as correlated numbers, so that ordinary arithmetic propagates errors."""
         from uncertainties import ufloat
 
-        theta = self._solution.theta
-        values = [*(theta + self._solution.cov_factor @ self._error_sources)]
-        for j in self._solution.at_bound:
-            values[j] = ufloat(theta[j], np.nan)
-        no_error = 0 * ufloat(0, 1)
-        return self._by_name(values, {k: v + no_error for k, v in self._problem.fixed.items()})
+        errors = dict(zip(self._problem.order, self._errors.as_numbers(self._effects)))
+        errors |= {name: ufloat(0, np.nan) for name in self._at_bound}
+        return {name: value + errors[name] for name, value in self.params.items()}
+
+    def conf_int(self, level: float = 0.95) -> dict[str, tuple[float, float]]:
+        """(low, high) for each parameter, from the profile of the loss.
+
+        Unlike ±, it can be lopsided, and it respects the bounds. An end that the data do not fix
+        is infinite.
+        """
+        profile = self._profile(level)
+        with progress.shown():
+            free = [self._ends(profile, j, level) for j in range(self.p)]
+        half = {k: v * uncertainty.multiplier(level, None) for k, v in self.stderr.items()}
+        fixed = {k: (v - half[k], v + half[k]) for k, v in self._problem.fixed.items()}
+        return self._by_name(free, fixed)
+
+    def _multiplier(self, level: Any) -> float:
+        """How many standard errors of the noise an interval takes."""
+        if not (isinstance(level, float) and 0 < level < 1):
+            raise InputError(f"level is {level!r}, but must lie between 0 and 1, as in 0.95.")
+        self._check_noise_is_known()
+        return uncertainty.multiplier(level, None if self._data.is_noise_known else self.dof)
+
+    def _check_noise_is_known(self) -> None:
+        if np.isnan(self._noise):
+            raise InputError("No points are left to measure the noise. Add some, or give sigma.")
+
+    def _profile(self, level: float) -> solver.Profile:
+        threshold = (self._multiplier(level) * self._noise) ** 2
+        return solver.Profile(self._problem, self._released_errors.solution, threshold)
+
+    def _ends(self, profile: solver.Profile, j: int, level: float) -> tuple[float, float]:
+        """Parameter j's profile interval, with each side widened by any systematic error."""
+        ends = profile.interval(j)
+        if self._problem.systematics.sources:
+            value = self._solution.theta[j]
+            systematic = row_lengths(self._released_errors.to_parameters()[1])[j]
+            reach = np.hypot(ends - value, systematic * uncertainty.multiplier(level, None))
+            ends = (value + reach * [-1, 1]).clip(*self._problem.limits[:, j])
+        return float(ends[0]), float(ends[1])
 
     @cached_property
-    def _error_sources(self) -> Array:
-        """Independent errors, which the covariance's factor combines into each parameter's."""
-        from uncertainties import ufloat
+    def _lopsided(self) -> dict[str, tuple[float, float]]:
+        """The 95% interval of each parameter whose ± would mislead."""
+        is_exact = self._model.is_linear and self._data.is_ordinary and not self._problem.bounds
+        if is_exact or not self._noise > 0:
+            return {}
+        profile = self._profile(0.95)
+        if profile.is_quadratic(SURELY_FAIR):
+            return {}
+        half_widths = self._half_widths(self._errors.to_parameters(), 0.95)
+        found = {}
+        with progress.shown():
+            for j, (name, value) in enumerate(zip(self._model.names, self._solution.theta)):
+                low, high = self._ends(profile, j, 0.95)
+                misses = np.abs([value - low - half_widths[j], high - value - half_widths[j]])
+                meets_bound = np.isin([low, high], self._problem.limits[:, j]).any()
+                if meets_bound or misses.max() > MISLEADING * half_widths[j]:
+                    found[name] = low, high
+        return found
 
-        sources = [self._noise * ufloat(0, 1) for _ in self._solution.cov_factor.T]
-        return np.array(sources, dtype=object)
+    def _half_widths(self, effects: tuple[Array, Array], level: float, noise: Any = 0) -> Array:
+        """Of symmetric intervals. The systematic errors are known, so they need no Student's t."""
+        statistical, systematic = map(row_lengths, effects)
+        return np.hypot(
+            self._multiplier(level) * np.hypot(statistical, noise),
+            uncertainty.multiplier(level, None) * systematic,
+        )
 
-    def inverse(self, readings: Any, sigma: Any = None, within: Any = None) -> Any:
-        """The x that gave these new readings of y, with the errors of both them and the curve.
-
-        It is sought in the range of the data, or `within` (low, high). After a fit with unequal
-        error bars, the readings need their own `sigma`.
-        """
-        from uncertainties import ufloat
-
-        if len(self._data.x) > 1:
-            raise InputError("A curve can be read backwards only if it has one predictor.")
-        self._check_errors_exist()
-        y = numbers(readings if np.iterable(readings) else [readings], "readings")
-        if not len(y):
-            raise InputError("Give at least one reading.")
-        # Average the readings, and find where the curve has that height.
-        noise = self._new_noise(np.full(len(y), y.mean()), sigma) + np.zeros(len(y))
-        level, error = uncertainty.weighted_mean(y, noise)
-        if within is not None:  # it may hold dates
-            (within,) = self._data.predictors.read_new(within)[0].values()
-        x, slope = solver.crossing(self, level, self._data.first_x, within)
-        # An error in the level, or in the curve's height, moves x by that error over the slope.
-        factor = self._solution.cov_factor_at({name: np.array([x]) for name in self._data.x})[0]
-        return x + (error * ufloat(0, 1) - factor @ self._error_sources) / slope
+    # The curve
 
     def interval(
-        self, x: Any, kind: str = "confidence", level: float = 0.95, sigma: Any = None
+        self,
+        x: Any,
+        kind: str = "confidence",
+        level: float = 0.95,
+        sigma: Any = None,
+        *,
+        weights: Any = None,
+        group: Any = None,
     ) -> tuple[Any, Any]:
         """(low, high) for the true curve at x, or with kind="prediction" for one new point.
 
-        After a fit with unequal error bars, a prediction needs the new point's `sigma`.
+        After a fit with unequal errors, a prediction needs the new point's `sigma` or `weights`.
         """
         if kind not in ("confidence", "prediction"):
             raise InputError(f"kind is {kind!r}, but must be 'confidence' or 'prediction'.")
-        if not (isinstance(level, float) and 0 < level < 1):
-            raise InputError(f"level is {level!r}, but must lie between 0 and 1, as in 0.95.")
-        self._check_errors_exist()
-        columns, shape = self._data.predictors.read_new(x)
+        columns, shape = self._read_new(x, group)
         middle = self._solution.predict(columns)
-        error = uncertainty.standard_errors(self._solution.cov_factor_at(columns), self._noise)
-        if kind == "prediction":
-            error = np.hypot(error, self._new_noise(middle, sigma))
-        half = error * uncertainty.multiplier(level, self.dof if self.chi2 is None else None)
+        noise = self._new_noise(middle, sigma, weights) if kind == "prediction" else 0
+        half = self._half_widths(self._released_errors.to_curve(columns), level, noise)
         low = np.maximum(middle - half, 0) if self._data.counts else middle - half
-        return _shaped(low, shape), _shaped(middle + half, shape)
+        return shaped(low, shape), shaped(middle + half, shape)
 
-    def _check_errors_exist(self) -> None:
-        if self.chi2 is None and not self.dof:
-            raise InputError("No points are left to measure the noise. Add some, or give sigma.")
-        if len(self._at_bound) == self.p:
-            raise InputError("Every parameter is held at a bound, so the curve has no error.")
+    def inverse(
+        self,
+        readings: Any,
+        sigma: Any = None,
+        within: Any = None,
+        *,
+        weights: Any = None,
+        group: Any = None,
+    ) -> Any:
+        """The x that gave these new readings of one sample, with their errors and the curve's.
 
-    def _new_noise(self, expected: Array, sigma: Any) -> Array | float:
+        It is sought in the range of the data, or `within` (low, high). After a fit with unequal
+        errors, the readings need their own `sigma` or `weights`. sigma=0 is for an exact level.
+        """
+        if len(self._data.predictors.names) > 1:
+            raise InputError("A curve can be read backwards only if it has one predictor.")
+        self._check_noise_is_known()
+        level = self._mean_reading(readings, sigma, weights)
+        if within is not None:  # it may hold dates
+            (within,) = self._data.predictors.read_new(within)[0].values()
+        x = solver.crossing(partial(self, group=group), level.n, self._data.first_x, within)
+        columns, _ = self._read_new(x, group)
+        (slope,) = self._solution.derivative(columns)
+        if not slope:
+            raise InputError(f"The curve is flat at {level.n:.6g}, so that reading fixes no x.")
+        # An error in the level, or in the curve's height, moves x by that error over the slope.
+        errors = self._released_errors
+        (height_error,) = errors.as_numbers(np.hstack(errors.to_curve(columns)))
+        return x + (level - level.n - height_error) / slope
+
+    def _mean_reading(self, readings: Any, sigma: Any, weights: Any) -> Any:
+        """The weighted mean, as a number with its error."""
+        from uncertainties import ufloat
+
+        given = np.array(as_column(readings if np.iterable(readings) else [readings], "readings"))
+        y = numbers([*map(nominal, given)], "readings")
+        if not len(y):
+            raise InputError("Give at least one reading.")
+        noise = np.array([own_error(value, self._problem.systematics) for value in given])
+        carries_noise = noise.any()
+        if carries_noise and (sigma is not None or weights is not None):
+            raise InputError("The readings carry their own errors, so leave out sigma and weights.")
+        if not carries_noise and not np.array_equal(sigma, 0):
+            noise += self._new_noise(np.full(len(y), y.mean()), sigma, weights)
+        mean, error = uncertainty.weighted_mean(given if given.dtype == "O" else y, noise)
+        is_estimated = not (carries_noise or sigma is not None or self._data.is_noise_known)
+        self._check_one_sample(y - nominal(mean), noise, self.dof if is_estimated else 10**9)
+        return mean + (0 if carries_noise else error) * ufloat(0, 1)
+
+    def _check_one_sample(self, deviations: Array, noise: Array, dof: int) -> None:
+        """An F test of the readings' scatter, against noise that is known to `dof` degrees."""
+        with np.errstate(all="ignore"):
+            chi2 = np.nansum((deviations / noise) ** 2)
+        if len(noise) > 1 and scores.f_test(chi2, len(noise) - 1, dof, dof)[1] < IMPLAUSIBLE:
+            raise InputError(
+                f"These readings span {np.ptp(deviations):.3g}, far more than noise of about "
+                f"{noise.mean():.2g} explains, so they cannot be of one sample. To read each by "
+                "itself, use [fit.inverse(y) for y in readings]. If they are of one noisy sample, "
+                "pass their sigma."
+            )
+
+    def _new_noise(self, expected: Array, sigma: Any, weights: Any) -> Array | float:
         """The standard deviation of new readings with these expected values."""
-        known = self._data.sigma
+        data = self._data
+        if weights is not None:
+            if sigma is not None or data.is_noise_known:
+                raise InputError("weights need a fit whose noise is unknown. Give only sigma=.")
+            return self._noise * sigma_from_weights(weights, len(expected))
         if sigma is not None:
             return read_sigma(sigma, len(expected))
-        if self._data.counts:
+        if data.counts:
             return np.sqrt(np.maximum(expected, 0))
-        if known is not None and np.ptp(known):
-            raise InputError("The error bars differ, so give the new point's as sigma=.")
-        return self.rmse if known is None else known[0]
-
-
-def _shaped(values: Array, shape: tuple[int, ...]) -> Any:
-    return values.reshape(shape) if shape else float(values[0])
+        if data.sigma is None:
+            return self._noise
+        if np.ptp(data.sigma):
+            what, argument = ("weights",) * 2 if data.is_relative else ("error bars", "sigma")
+            raise InputError(f"The {what} differ, so give the new point's as {argument}=.")
+        return self._noise * data.sigma[0]

@@ -1,15 +1,13 @@
 """`fit`, and its result."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from . import progress, solver
-from .errors import InputError
 from .estimate import Estimate
-from .inputs.data import read_again, with_noise
-from .inputs.problem import build_problem
+from .inputs.groups import Grouped
+from .inputs.problem import build_problem, rebuild_problem
 from .reports import equations, report
 
 if TYPE_CHECKING:
@@ -25,8 +23,11 @@ def fit(
     degree: int | None = None,
     sigma: Any = None,
     sigma_x: Any = None,
+    weights: Any = None,
     counts: bool = False,
-    fixed: Mapping[str, float] | None = None,
+    groups: Any = None,
+    shared: Iterable[str] | None = None,
+    fixed: Mapping[str, Any] | None = None,
     start: Mapping[str, float] | None = None,
     bounds: Mapping[str, tuple[float | None, float | None]] | None = None,
 ) -> "Fit":
@@ -38,15 +39,34 @@ def fit(
     degree  a polynomial instead, with coefficients b0, b1, ... in ascending powers
     sigma   known standard deviations of y: one for all, or one for each point
     sigma_x the same for x, if it has errors too
+    weights numbers in proportion to 1/σ², in place of sigma, if only the ratios are known
     counts  whether y holds counts, whose noise is Poisson's; they need no sigma
+    groups  the label of each point's run, to fit several runs together
+    shared  the parameters that are the same in every run
     fixed   values at which to hold any of the parameters
     start   guesses for any of the parameters; none is needed
     bounds  (low, high) for any of the parameters, with None for no limit
 
+    x, y and the fixed values may be numbers with errors, from the `uncertainties` package.
+
     The mathematics is in `library/maths`: `least_squares` for a model that is linear in its
     parameters, and `gauss_newton` for any other.
     """
-    problem = build_problem(x, y, model, degree, sigma, start, bounds, sigma_x, counts, fixed)
+    problem = build_problem(
+        x,
+        y,
+        model,
+        degree,
+        sigma=sigma,
+        sigma_x=sigma_x,
+        weights=weights,
+        counts=counts,
+        groups=groups,
+        shared=shared,
+        fixed=fixed,
+        start=start,
+        bounds=bounds,
+    )
     with progress.shown():
         return Fit(problem, solver.solve(problem))
 
@@ -54,20 +74,28 @@ def fit(
 class Fit(Estimate):
     """A best fit. Call it to predict: `line(6)`, `line([6, 7])` or `plane(new_table)`."""
 
-    def refit(self, x: Any, y: Any, sigma: Any = None, sigma_x: Any = None) -> "Fit":
-        """The same model on similar data. It starts from this answer, so it needs no search."""
-        for name, given in {"sigma": sigma, "sigma_x": sigma_x}.items():
-            if given is None and getattr(self._data, name) is not None:
-                raise InputError(f"This fit had {name}, so give it for the new points too.")
-        data = with_noise(read_again(self._data, x, y, sigma), y, sigma_x, self._data.counts)
-        problem = replace(self._problem, data=data)
+    def refit(
+        self,
+        x: Any,
+        y: Any,
+        sigma: Any = None,
+        sigma_x: Any = None,
+        *,
+        weights: Any = None,
+        groups: Any = None,
+    ) -> "Fit":
+        """The same model on other data. It starts from this answer, and searches if in doubt."""
+        problem = rebuild_problem(self._problem, x, y, sigma, sigma_x, weights, groups)
         with progress.shown():
             return Fit(problem, solver.solve(problem, warm_start=self._solution.theta))
 
     @cached_property
     def equation(self) -> equations.Equation:
         """The curve as text, with enough digits to draw it again."""
-        return equations.Equation.of(*self._solution.for_display(), self._data, self.fitted)
+        model, theta = self._solution.for_display()
+        if isinstance(model, Grouped):
+            return equations.Equation.of_runs(model, theta, self._data)
+        return equations.Equation.of(model, theta, self._data, self.fitted)
 
     def plot(
         self,

@@ -64,6 +64,11 @@ def as_csv(selection: Selection, results: list[Result], labels: list[str]) -> st
             (formula, f"{name} (fixed)" if name in fit._problem.fixed else name, value, error)
             for (name, value), error in zip(fit.params.items(), fit.stderr.values())
         ]
+        for name, ends in fit._lopsided.items():
+            rows += [
+                (formula, f"{name}, 95% {side}", end, math.nan)
+                for side, end in zip(("low", "high"), ends)
+            ]
         rows += [(each.expr, each.name, each.value, each.error) for each in result.derived]
         rows += [(formula, name, score, math.nan) for name, score in _scores(result).items()]
         for expr, name, *numbers in rows:
@@ -90,8 +95,10 @@ def _tex_number(value: str) -> str:
         return "--"
     if value.endswith(" (fixed)"):
         return _tex_number(value.removesuffix(" (fixed)")) + " (fixed)"
+    if interval := re.fullmatch(r"(.*) \(95%: (.*) to (.*)\)", value):
+        return r"{} (95\%: {} to {})".format(*map(_tex_number, interval.groups()))
     value = re.sub(r"e(−?\d+)", r" \\times 10^{\1}", value)
-    return "$" + value.replace("−", "-").replace("±", r"\pm") + "$"
+    return "$" + value.replace("−", "-").replace("±", r"\pm").replace("∞", r"\infty") + "$"
 
 
 def as_latex(selection: Selection, results: list[Result], labels: list[str]) -> str:

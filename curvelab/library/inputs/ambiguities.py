@@ -12,7 +12,7 @@ from typing import NamedTuple, NoReturn
 
 from curvelab.library.errors import InputError, listing
 
-from .functions import FUNCTIONS
+from .functions import CALLABLE, FUNCTIONS
 from .tokens import NAME, NUMBER
 
 LARGEST_ROOT = 9  # x^5/120 is a term of a series, not a 120th root
@@ -114,9 +114,9 @@ def check_parameter_name(name: str, next_token: str) -> None:
         raise InputError(f"{name}(...) is ambiguous. Write {name[0]}*{name[1:]}(...).")
     # Before a bracket, only one letter and perhaps a number (a, b2, k_1) reads as a factor.
     if name in ("f", "g") or not re.fullmatch(r"[^\W\d]_?\d*", name):
-        close = get_close_matches(name.lower(), FUNCTIONS, 1, cutoff=0.8)
+        close = get_close_matches(name.lower(), CALLABLE, 1, cutoff=0.8)
         hint = f" Did you mean {close[0]}?" if close else ""
         raise InputError(
             f"{name}(...) is not a known function.{hint} Write it out with "
-            f"{listing(FUNCTIONS, 'or')}. Only if {name} is a parameter, put a * after it."
+            f"{listing(CALLABLE, 'or')}. Only if {name} is a parameter, put a * after it."
         )

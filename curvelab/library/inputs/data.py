@@ -40,11 +40,17 @@ class Data:
     predictors: Predictors
     sigma_x: Array | None = None  # the same for x, if it is not exact
     counts: bool = False  # whether y holds counts, whose noise is Poisson's
+    is_relative: bool = False  # whether sigma came from weights, so that only its ratios are known
 
     @property
     def is_ordinary(self) -> bool:
         """Whether the weights are known beforehand, rather than depending on the curve."""
         return self.sigma_x is None and not self.counts
+
+    @property
+    def is_noise_known(self) -> bool:
+        """If it is not, its size is estimated from the residuals."""
+        return self.counts or (self.sigma is not None and not self.is_relative)
 
     @property
     def first_x(self) -> Array:
@@ -150,10 +156,28 @@ def read_sigma(sigma: Any, n: int, name: str = "sigma") -> Array:
     return values
 
 
-def with_noise(data: Data, y: Any, sigma_x: Any, counts: Any) -> Data:
-    """The data with errors in x, or as counts. `y` is the response as it was given."""
+def sigma_from_weights(weights: Any, n: int) -> Array:
+    """1/√w for n points, from one weight for all or one each."""
+    values = numbers(weights if np.iterable(weights) else np.full(n, weights), "weights")
+    check_same_length({"y": np.empty(n), "weights": values})
+    i = values.argmin()
+    if values[i] <= 0:
+        raise InputError(f"weights[{i}] is {values[i]:g}, but must be above zero. Drop that row.")
+    return values**-0.5
+
+
+def with_noise(data: Data, y: Any, sigma_x: Any, counts: Any, weights: Any) -> Data:
+    """The data with errors in x, as counts, or weighted. `y` is the response as it was given."""
     if not isinstance(counts, bool | np.bool_):
         raise InputError("counts must be True or False. The counts themselves go in as y.")
+    if weights is not None:
+        if counts or data.sigma is not None or sigma_x is not None:
+            raise InputError(
+                "weights are for errors whose size is unknown, so they cannot go with sigma, "
+                "sigma_x, counts or numbers that carry their own errors."
+            )
+        check_same_index({"the response y": y, "weights": weights})
+        return replace(data, sigma=sigma_from_weights(weights, len(data.y)), is_relative=True)
     if counts:
         if data.sigma is not None or sigma_x is not None:
             raise InputError("counts=True sets the errors itself. Leave out sigma and sigma_x.")

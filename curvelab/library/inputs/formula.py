@@ -11,7 +11,7 @@ import sympy as sp
 from curvelab.library.arrays import Array, Columns
 from curvelab.library.errors import InputError, listing
 
-from .functions import checked, power
+from .functions import call, checked, power
 from .powers import ONE, Power
 from .removable_singularities import (
     Singularity,
@@ -32,7 +32,8 @@ class _RealAbs(sp.Function):
 
 def derivative(expr: sp.Expr, symbol: sp.Symbol) -> sp.Expr:
     """The derivative for real values, so that the slope of |u| is sign(u) times that of u."""
-    slope = real(expr).replace(sp.Abs, _RealAbs).diff(symbol)
+    steps = real(expr).replace(sp.sign, lambda z: 2 * sp.Heaviside(z) - 1)
+    slope = steps.replace(sp.Abs, _RealAbs).diff(symbol)
     return real(slope.replace(_RealAbs, sp.Abs))
 
 
@@ -129,8 +130,9 @@ class Formula:
         safe_names = {symbol: sp.Symbol(f"v{i}") for i, symbol in enumerate(self.xs + self.params)}
         exprs = [with_limits(expr, self.xs[0], self.removable_singularities) for expr in exprs]
         exprs = [real(_with_exact_floats(expr).xreplace(safe_names)) for expr in exprs]
-        # scipy is slow to import, and only the error functions need it.
-        modules = ["scipy", "numpy"] if any(expr.has(sp.erf, sp.erfc) for expr in exprs) else [np]
+        # scipy is slow to import, and only the special functions need it.
+        is_special = sp.Tuple(*exprs).has(sp.erf, sp.erfc, sp.gamma, sp.factorial)
+        modules = ["scipy", "numpy"] if is_special else [np]
         function = sp.lambdify([*safe_names.values()], exprs, modules, cse=True, docstring_limit=0)
 
         @np.errstate(all="ignore")
@@ -153,6 +155,16 @@ class Formula:
         shape = _result_shape(x, theta)
         # A constant comes out as one number, which must be spread over the points.
         return value if np.shape(value) == shape else value + np.zeros(shape)
+
+    def derivative(self, x: Columns, theta: Any, order: int = 1) -> Array:
+        """Of the curve, with respect to its first variable."""
+        return self._slope(x, theta) if order == 1 else self._slope.derivative(x, theta, order - 1)
+
+    @cached_property
+    def _slope(self) -> "Formula":
+        slope = derivative(self.expr, self.xs[0])
+        # The spike that a kink makes in a second derivative is left out.
+        return replace(self, expr=slope.replace(sp.DiracDelta, lambda *_: sp.S.Zero))
 
     def offset(self, x: Columns) -> Array:
         """The part of a linear model that has no parameter: x² in a*x + x^2."""
@@ -183,11 +195,12 @@ class Formula:
         """The same formula, taking its limit at any of these points where it reads 0/0."""
         if len(self.xs) > 1:
             return self
+        known = self.removable_singularities
         # Look for NaN with ordinary values of the parameters: all different, between 1 and 2.
         theta = np.linspace(1, 2, len(self.params) + 2)[1:-1]
         is_nan = np.isnan(self(x, theta))
         found = find_singularities(self.expr, self.xs[0], x[self.variables[0]], is_nan)
-        return _cached_formula(self.expr, self.xs, self.params, found) if found else self
+        return _cached_formula(self.expr, self.xs, self.params, known + found) if found else self
 
     def at(self, theta: Array) -> sp.Expr:
         """The curve, with numbers for the parameters."""
@@ -223,8 +236,10 @@ def fix_parameters(model: Formula, fixed: tuple[tuple[str, float], ...]) -> Form
         """Like xreplace, but with the parser's guard against a power that would take too long."""
         if not part.args:
             return values.get(part, part)
-        build = power if part.is_Pow else part.func
-        return build(*map(substitute, part.args))
+        arguments = [*map(substitute, part.args)]
+        if isinstance(part, sp.gamma | sp.factorial):
+            return call(part.func.__name__, arguments)
+        return power(*arguments) if part.is_Pow else part.func(*arguments)
 
     expr = checked(substitute(model.expr))
     free = tuple(p for p in model.params if p not in values)

@@ -11,7 +11,7 @@ from curvelab.library.errors import InputError, listing
 
 from .families import FAMILIES
 from .formula import Formula, parameter_symbol, real
-from .functions import FUNCTIONS
+from .functions import CALLABLE, FUNCTIONS
 from .parser import Parsed, parse, response_name
 
 
@@ -127,10 +127,10 @@ def _check_letter_case(model: Formula, columns: tuple[str, ...]) -> None:
 def _from_sympy(expr: sp.Expr) -> Parsed:
     """A sympy expression, restricted to what could have been typed."""
     expr = real(expr)
-    allowed = tuple(f for f in FUNCTIONS.values() if isinstance(f, type))
+    allowed = tuple(f for f in CALLABLE.values() if isinstance(f, type))
     for call in expr.atoms(sp.Function, sp.Sum, sp.Integral, sp.Derivative, sp.Indexed):
         if not isinstance(call, allowed):
-            raise InputError(f"A formula cannot use {call.func}. Use {listing(FUNCTIONS, 'or')}.")
+            raise InputError(f"A formula cannot use {call.func}. Use {listing(CALLABLE, 'or')}.")
     if expr.has(sp.I):
         raise InputError("The formula holds sympy's imaginary I. Use sympy.Symbol('I') instead.")
     # Drop assumptions such as positive=True, which make two symbols of one name differ.

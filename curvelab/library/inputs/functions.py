@@ -31,6 +31,9 @@ FUNCTIONS: dict[str, Callable[..., sp.Expr]] = {
     "log10": lambda z: sp.log(z, 10),
     "log2": lambda z: sp.log(z, 2),
 }
+# These two are functions only before a bracket, since gamma is a common name for a parameter.
+CALLABLE = FUNCTIONS | {"gamma": sp.gamma, "factorial": sp.factorial}
+MAX_FACTORIAL = 170  # a larger one is no float
 
 
 def checked(expr: sp.Expr) -> sp.Expr:
@@ -65,7 +68,7 @@ def power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
 
 
 def call(name: str, arguments: list[sp.Expr]) -> sp.Expr:
-    """One of the FUNCTIONS applied to its arguments, checked."""
+    """One of the CALLABLE functions applied to its arguments, checked."""
     if name in ("max", "min"):
         if not 2 <= len(arguments) <= 6:
             raise InputError(f"{name} takes two to six values, as in {name}(x - c, 0).")
@@ -76,4 +79,6 @@ def call(name: str, arguments: list[sp.Expr]) -> sp.Expr:
         for term in sp.Add.make_args(arguments[0]):
             if term.has(sp.log) and abs(term.as_coeff_Mul()[0]) > MAX_POWER:
                 raise InputError(TOO_LARGE)
-    return checked(FUNCTIONS[name](arguments[0]))
+    if name not in FUNCTIONS and arguments[0].is_number and abs(arguments[0]) > MAX_FACTORIAL:
+        raise InputError(TOO_LARGE)
+    return checked(CALLABLE[name](arguments[0]))

@@ -1,8 +1,8 @@
 """What every model offers, and the models that need no sympy: lines, polynomials and planes.
 
-A `Model` is a `Polynomial` or a `Formula`: a curve with parameters. Their values travel as a
+A `Model` is a `Polynomial`, a `Formula`, or `Grouped` runs of one. Its parameters travel as a
 sequence `theta`, in the order of `names`. The *term* of a parameter is the curve's derivative by
-it: its column of the design matrix. Both classes have the methods of `Polynomial`, and these:
+it: its column of the design matrix. The first two have the methods of `Polynomial`, and these:
 
 names      the parameters
 variables  the predictors that the curve uses
@@ -13,6 +13,7 @@ is_linear  whether there are none of those
 constants  the indices of parameters whose term is a number: intercepts
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -27,6 +28,7 @@ from .powers import ONE, Power
 
 if TYPE_CHECKING:
     from .formula import Formula
+    from .groups import Grouped
 
 MAX_DEGREE = 50
 
@@ -41,6 +43,7 @@ class Polynomial:
     centres: tuple[tuple[int, float], ...] = ()  # (j, c) makes term j a power of x − c
 
     is_linear = True
+    has_kinks = False
     nonlinear: ClassVar[list[int]] = []
 
     @property
@@ -64,7 +67,16 @@ class Polynomial:
             (x[variable or self.variables[0]] - centres.get(j, 0)) ** k
             for j, (variable, k) in enumerate(self.powers)
         ]
-        return np.array(terms).T
+        return np.moveaxis(np.array(terms), 0, -1)
+
+    def derivative(self, x: Columns, theta: Any, order: int = 1) -> Array:
+        """Of the curve, with respect to its one predictor."""
+        values = x[self.variables[0]]
+        total = np.zeros(values.shape)
+        for b, (_, k) in zip(theta, self.powers):
+            if k >= order:
+                total = total + b * math.perm(k, order) * values ** (k - order)
+        return total
 
     def offset(self, x: Columns) -> float:
         """The part of a linear model that has no parameter. A polynomial has none."""
@@ -89,7 +101,7 @@ class Polynomial:
         return Formula.of_powers(self.names, self.variables, self.powers).about(dict(self.centres))
 
 
-Model = Union[Polynomial, "Formula"]
+Model = Union[Polynomial, "Formula", "Grouped"]
 LINE = Polynomial(("a", "b"), ("x",), (("x", 1), ONE))
 
 

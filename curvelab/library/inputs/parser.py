@@ -18,7 +18,7 @@ import sympy as sp
 from curvelab.library.errors import InputError
 
 from . import ambiguities
-from .functions import FUNCTIONS, TOO_LARGE, call, checked, power
+from .functions import CALLABLE, FUNCTIONS, TOO_LARGE, call, checked, power
 from .tokens import NAME, NUMBER, tokenise
 
 MAX_LENGTH = 1000
@@ -189,7 +189,7 @@ class _Parser:
 
     def call_or_name(self, name: str) -> sp.Expr:
         """In order of preference: a function's call, a column, π or e, and a parameter."""
-        if self.peek() == "(" and name.lower() in FUNCTIONS:
+        if self.peek() == "(" and name.lower() in CALLABLE:
             self.take()
             self.call_depth += 1
             arguments = self.enclosed(")", commas=True)

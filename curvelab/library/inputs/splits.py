@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from curvelab.library.errors import InputError
 from curvelab.library.maths.validation import Split, deal
 
 from .values import whole_number
@@ -16,6 +17,8 @@ def read_splits(n: int, folds: Any, seed: Any, split: Any = None) -> list[Split]
     if split is None:
         folds = whole_number(min(FOLDS, n) if folds is None else folds, "folds", 2, n)
         return deal(n, folds, whole_number(seed, "seed", 0, 2**63))
+    if folds is not None:
+        raise InputError("Give folds or split, not both.")
     # The first rows train: a count of them, or a fraction.
     if isinstance(split, float) and 0 < split < 1:
         split = round(split * n)

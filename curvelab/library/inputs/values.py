@@ -115,6 +115,10 @@ def _as_float(value: Any, name: str) -> float:
     if not isinstance(value, str | bytes | complex):
         with suppress(TypeError, ValueError, OverflowError):
             return float(value)
+    if hasattr(value, "std_dev"):
+        raise InputError(
+            f"{name} carries an error, which only fit can take: in y, in a lone x, or in fixed."
+        )
     what = "text" if isinstance(value, str) else "not a real number"
     raise InputError(
         f"{name} is {value!r:.40}, which is {what}. Give numbers only: "

@@ -4,6 +4,8 @@ Noise of size s in y gives the coefficients the covariance matrix C = s²(XᵀX)
 that is s² R⁻¹R⁻ᵀ. We keep its square root R⁻¹, because multiplying out would spend digits.
 """
 
+from typing import Any
+
 import numpy as np
 
 from curvelab.library.arrays import Array, column_lengths
@@ -24,12 +26,12 @@ def standard_errors(root: Array, s: float) -> Array:
     return s * column_lengths(root.T, empty=0)
 
 
-def weighted_mean(y: Array, sigma: Array) -> tuple[float, float]:
+def weighted_mean(y: Array, sigma: Array) -> tuple[Any, float]:
     """The best constant, with the weights 1/σ², and its standard error."""
     if not sigma.all():  # the readings are exact
-        return float(y.mean()), 0.0
+        return y.mean(), 0.0
     w = (sigma.min() / sigma) ** 2
-    return float(w @ y / w.sum()), float(sigma.min() / np.sqrt(w.sum()))
+    return w @ y / w.sum(), float(sigma.min() / np.sqrt(w.sum()))
 
 
 def multiplier(level: float, dof: int | None) -> float:
@@ -45,7 +47,7 @@ def multiplier(level: float, dof: int | None) -> float:
     return float(special.ndtri(below) if dof is None else special.stdtrit(dof, below))
 
 
-def chance_of_chi2(chi2: float, dof: int) -> float:
+def chance_of_chi2(chi2: float, dof: float) -> float:
     """How often the right model, with honest error bars, would score this high or higher."""
     from scipy import special
 

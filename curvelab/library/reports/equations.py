@@ -7,6 +7,7 @@ import numpy as np
 
 from curvelab.library.arrays import ROUNDOFF, Array
 from curvelab.library.inputs.data import Data
+from curvelab.library.inputs.groups import Grouped
 from curvelab.library.inputs.models import Model, Polynomial
 
 from .notation import format_rounded, format_variable
@@ -51,6 +52,20 @@ class Equation(str):
         equation.is_faithful = bool(is_faithful)
         if all(map(TYPESETTABLE.fullmatch, model.variables)):
             equation.latex = r"\hat y = " + right_side(model, rounded, tex=True)
+        return equation
+
+    @classmethod
+    def of_runs(cls, model: Grouped, theta: Array, data: Data) -> "Equation":
+        """A line for each run, which begins with its label."""
+        parts = {}
+        for k, (label, values) in enumerate(zip(model.labels, theta[model.indices])):
+            run = model.run(data, k)
+            parts[str(label)] = cls.of(model.formula, values, run, model.formula(run.x, values))
+        equation = cls("\n".join(f"{label}:  {part}" for label, part in parts.items()))
+        equation.is_faithful = all(part.is_faithful for part in parts.values())
+        if all(TYPESETTABLE.fullmatch(label) and part.latex for label, part in parts.items()):
+            rows = (rf"{format_variable(k, True)}: \quad & {v.latex}" for k, v in parts.items())
+            equation.latex = r"\begin{aligned}" + r" \\ ".join(rows) + r"\end{aligned}"
         return equation
 
 

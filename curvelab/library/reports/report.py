@@ -4,7 +4,9 @@ import html
 
 import numpy as np
 
+from curvelab.library.errors import listing
 from curvelab.library.estimate import Estimate
+from curvelab.library.maths.likelihood import bias_of_pulls
 
 from .equations import Equation
 from .text import number, parameters, printable
@@ -13,6 +15,7 @@ SPARSE = 2  # a bin that expects fewer counts than this is sparse
 # A count's variance is its fitted value, except where the curve is so near zero that the solver
 # had to raise it. An excess of more than this marks such a bin.
 EXCESS_VARIANCE = 1e-3
+BIAS = 0.4  # standard errors; a bias of this size takes a 95% interval down to 93%
 SMALL_COUNT = 30  # √N bars pull the curve down by about one count, which matters below this
 ROOT_N = "These are √N bars on small counts, which pull the curve low. Use counts=True instead."
 
@@ -48,18 +51,38 @@ def notes(fit: Estimate) -> list[str]:
         found.append(
             "The curve comes down to zero at an empty bin, so its error there is one-sided."
         )
-    if is_sparse(fit):
+    if fit._data.counts and fit.dof and np.mean(fit.fitted < SPARSE) > 0.2:
+        found.append("At such low counts the deviance is not χ². The p-value allows for that.")
+    if fit._lopsided:
         found.append(
-            f"Many bins expect under {SPARSE} counts, so the p-value is only a rough guide."
+            f"A ± would mislead for {listing(fit._lopsided)}, and for anything derived from "
+            f"{'it' if len(fit._lopsided) == 1 else 'them'}, so the 95% interval is shown."
+        )
+    if biased := _biased_by_errors_in_x(fit):
+        found.append(
+            f"Errors in x bias a fit where the curve bends. Here that rivals the standard error: "
+            f"{listing(biased)}. More points would not cure it; more precise x would."
         )
     if has_root_n_bars(fit):
         found.append(ROOT_N)
     return found
 
 
-def is_sparse(fit: Estimate) -> bool:
-    """Whether the counts are too low for the deviance to follow the χ² distribution."""
-    return fit._data.counts and bool(np.mean(fit.fitted < SPARSE) > 0.2)
+def _biased_by_errors_in_x(fit: Estimate) -> list[str]:
+    """A phrase for each parameter whose estimated bias is a good part of its standard error."""
+    data = fit._data
+    if data.sigma is None or data.sigma_x is None:
+        return []
+    solution = fit._solution
+    slope, bend = (np.nan_to_num(solution.derivative(fit._working.x, order)) for order in (1, 2))
+    # The fit follows the mean of the pulls, by least squares.
+    biases = solution.cov_factor @ (bias_of_pulls(data.sigma, data.sigma_x, slope, bend) @ fit._Q)
+    errors = fit.stderr
+    return [
+        f"{name} is too {'high' if bias > 0 else 'low'} by about {number(abs(bias), 1)}"
+        for name, bias in zip(fit._model.names, biases)
+        if abs(bias) > BIAS * errors[name]
+    ]
 
 
 def has_root_n_bars(fit: Estimate) -> bool:
@@ -107,5 +130,5 @@ def rich(fit: Estimate, equation: Equation) -> str:
 
 def _escape(text: str) -> str:
     """Text as HTML. MathJax leaves <code> alone, so a $ in a name stays a $."""
-    safe = html.escape(text)
+    safe = html.escape(text).replace("\n", "<br>")
     return f"<code>{safe}</code>" if "$" in text or "\\" in text else safe

@@ -12,7 +12,7 @@ from curvelab.library.estimate import Estimate
 TO_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 NEGLIGIBLE_ERROR = 1e-15  # an error below this fraction of its value is no error at all
 TO_ASCII = str.maketrans(
-    {"ŷ": "y", "−": "-", "·": "*", "π": "pi", "χ": "chi", "±": "+/-", "√": "root "}
+    {"ŷ": "y", "−": "-", "·": "*", "π": "pi", "χ": "chi", "±": "+/-", "√": "root ", "∞": "inf"}
     | {chr(raised): chr(plain) for plain, raised in TO_SUPERSCRIPTS.items()}
 )
 
@@ -47,14 +47,37 @@ def with_error(value: float, error: float) -> str:
     return (f"({text})e{exponent}" if exponent else text).replace("-", "−")
 
 
+def with_interval(value: float, low: float, high: float) -> str:
+    """`43.4 (95%: −∞ to 49.1)`. An end has two digits of its distance from the value."""
+
+    def shown(end: float, distance: float) -> str:
+        if not np.isfinite(end):
+            return "∞" if end > 0 else "−∞"
+        if not (end and 0 < distance < np.inf):
+            return number(end)
+        exponent = int(np.floor(np.log10(abs(end))))
+        last_place = min(exponent, int(np.floor(np.log10(distance)))) - 1
+        if exponent >= -4 and last_place < 0:  # keep any trailing zeros
+            return f"{end:.{-last_place}f}".replace("-", "−")
+        return number(end, exponent - last_place + 1)
+
+    below = value - low
+    above = high - value
+    nearer = min(below or np.inf, above or np.inf)
+    return f"{shown(value, nearer)} (95%: {shown(low, below)} to {shown(high, above)})"
+
+
 def parameters(fit: Estimate) -> dict[str, str]:
-    """Each value with its error, as in `1.20 ± 0.12`. An exact fit has no errors to show."""
+    """Each value with its error, as in `1.20 ± 0.12`, or its interval if ± would mislead."""
     rounding = ROUNDOFF * np.abs(fit._data.y).max()
     is_exact = fit.chi2 is None and np.abs(fit.residuals).max() <= rounding
+    is_exact &= not fit._problem.systematics.sources
     texts = {}
     for name, error in fit.stderr.items():
         # An exact fit's errors become zero, except that NaN stays NaN.
         texts[name] = with_error(fit.params[name], 0 * error if is_exact else error)
+        if name in fit._lopsided:
+            texts[name] = with_interval(fit.params[name], *fit._lopsided[name])
         if name in fit._problem.fixed:
             texts[name] += " (fixed)"
     return texts

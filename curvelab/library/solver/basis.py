@@ -10,6 +10,7 @@ from decimal import Decimal
 from typing import Any
 
 import numpy as np
+from numpy.polynomial import chebyshev
 
 from curvelab.library.arrays import EPS, Array, Columns, centre_and_reach
 from curvelab.library.inputs.models import ONE, Model
@@ -68,9 +69,25 @@ class Basis:
             columns.update(zip(indices, _chebyshev(np.ones_like(u), u.__mul__, len(indices))))
         # Any other term stays as the model has it.
         if len(columns) < self.p:
-            terms = cast(self.model.jacobian(x, np.zeros(self.p)).T)
+            terms = cast(np.moveaxis(self.model.jacobian(x, np.zeros(self.p)), -1, 0))
             columns = dict(enumerate(terms)) | columns
-        return np.array([columns[j] for j in range(self.p)]).T
+        return np.moveaxis(np.array([columns[j] for j in range(self.p)]), 0, -1)
+
+    def curve(self, x: Columns, c: Array) -> Array:
+        """The height for the coefficients c, which run along its first axis."""
+        return np.einsum("...j,j...->...", self.design_matrix(x), c) + self.model.offset(x)
+
+    def derivative(self, x: Columns, c: Array, order: int = 1) -> Array:
+        """Of that curve, with respect to its one predictor."""
+        others = c.copy()
+        total: Any = 0
+        for name, indices in self.power_runs.items():
+            centre, reach = self.ranges[name]
+            series = chebyshev.chebder(c[indices], order, scl=1 / reach)
+            total = chebyshev.chebval((x[name] - centre) / reach, series, tensor=False)
+            others[indices] = 0
+        # The other coefficients are the model's own parameters.
+        return total + self.model.derivative(x, others, order)
 
     def to_parameters(self, cast: Cast = floats, centred: Collection[str] = ()) -> Array:
         """The matrix that turns coefficients in this basis into the model's parameters.

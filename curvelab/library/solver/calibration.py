@@ -11,15 +11,14 @@ from curvelab.library.errors import InputError, listing
 GRID = 4000  # cells in which to look for a crossing, besides those between the data's own x
 SUBDIVISIONS = 256  # cells into which each zoom divides the one that holds the crossing
 ZOOMS = 10  # enough for every digit
-STEP = 1e-6  # of the data's range: the step of the finite difference that gives the slope
 MAX_NAMED = 5  # crossings in a message
 
 Curve = Callable[[Array], Array]
 
 
 @np.errstate(all="ignore")
-def crossing(curve: Curve, level: float, x: Array, within: Any) -> tuple[float, float]:
-    """The one x at which the curve reaches this level, and its slope there.
+def crossing(curve: Curve, level: float, x: Array, within: Any) -> float:
+    """The one x at which the curve reaches this level.
 
     It is sought `within` (low, high), or else in the range of the data's `x`.
     """
@@ -52,10 +51,7 @@ def crossing(curve: Curve, level: float, x: Array, within: Any) -> tuple[float, 
             f"The curve reaches {level:.6g} at several x between {span}: {listing(named)}. "
             "Choose one with within=(low, high)."
         )
-    # Find the slope by a central difference.
-    step = max(STEP * np.ptp(x), 16 * np.spacing(abs(roots[0])))
-    sides = (roots[0] + np.array([-step, step])).clip(low, high)
-    return roots[0], float(np.diff(curve(sides))[0] / np.diff(sides)[0])
+    return roots[0]
 
 
 def _root_between(curve: Curve, level: float, a: float, b: float) -> float | None:

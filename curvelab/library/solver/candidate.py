@@ -1,5 +1,6 @@
 """A point that may be a minimum of the loss, and the tests that it must pass to be reported."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -7,17 +8,20 @@ from typing import NamedTuple
 import numpy as np
 
 from curvelab.library.arrays import EPS, Array, column_lengths, length
-from curvelab.library.errors import listing
+from curvelab.library.errors import FitError, listing
+from curvelab.library.inputs.groups import Grouped
 from curvelab.library.inputs.problem import Problem
 from curvelab.library.maths import gauss_newton
 from curvelab.library.maths.least_squares import factor
 from curvelab.library.maths.uncertainty import covariance_root
 
-from .dimensional_analysis import typical_sizes
-from .initial_guesses import default_guess
+from .residuals import NEARLY_NONE, Residuals, approximated
 from .solution import Solution
 
 STATIONARY = 1e-6  # of the residuals' length: a step this short lowers T by one part in 10¹²
+NEGLIGIBLE = 0.01  # standard errors: the same for counts and errors in x, which converge slowly
+AS_GOOD = 4  # a rise in χ² of two standard errors, which the data cannot rule out
+TIE = 1e-7  # losses that differ by a smaller fraction are equal
 AT_BOUND = 1e-7  # a parameter with less room than this fraction of its own step is at its bound
 RANK_TOLERANCE = 1e-11  # unit columns that combine to less than this cannot be told apart
 INVOLVED = 1e-4  # a smaller weight in such a combination is only rounding
@@ -34,25 +38,23 @@ class ScaledQR(NamedTuple):
     Qtr: Array  # Qᵀ times the residuals
 
 
-class Candidate:
+class Candidate(Residuals):
     """One value of theta, with the loss and its derivatives there."""
 
     def __init__(self, problem: Problem, theta: Array) -> None:
-        self.problem = problem
-        self.theta = theta
-        self.r = problem.residuals(theta)
-        self.loss = float(np.fmin(self.r @ self.r, np.inf))
+        super().__init__(problem, theta)
         self.is_minimum_on_kink = False  # which only a method with no derivatives can tell
 
-    @cached_property
-    def _J(self) -> Array:
-        return self.problem.jacobian(self.theta)
+    @property
+    def _y_sizes(self) -> Array:
+        """In units of their errors."""
+        data = self.problem.data
+        return np.sqrt(data.y) if data.counts else np.abs(data.y) / self.scale
 
     @cached_property
     def rounding(self) -> float:
         """How far rounding alone, in theta and in y, can move the residuals."""
-        data = self.problem.data
-        return length(EPS * (np.abs(self._J) @ np.abs(self.theta) + np.abs(data.weighted(data.y))))
+        return length(EPS * (np.abs(self.J) @ np.abs(self.theta) + self._y_sizes))
 
     @cached_property
     def free(self) -> Array:
@@ -62,8 +64,8 @@ class Candidate:
         low, high = self.problem.limits
         # Measure two things by how far they move the curve: the step that each parameter would
         # take alone, and its room to move in that direction.
-        lengths = column_lengths(self._J)
-        step = self.r @ self._J / lengths
+        lengths = column_lengths(self.J)
+        step = self.r @ self.J / lengths
         room = np.where(step > 0, high - self.theta, self.theta - low) * lengths
         return room > AT_BOUND * np.abs(step)
 
@@ -74,7 +76,7 @@ class Candidate:
     @cached_property
     def qr(self) -> ScaledQR:
         """For the free parameters."""
-        R, Qtr = factor(self._J if self.free.all() else self._J[:, self.free], self.r)
+        R, Qtr = factor(self.J if self.free.all() else self.J[:, self.free], self.r)
         lengths = column_lengths(R)
         R = R / lengths
         R[np.isnan(R)] = 0
@@ -92,6 +94,8 @@ class Candidate:
         if not np.isfinite(self.loss):
             return False
         allowed = STATIONARY * np.sqrt(self.loss) + 8 * self.rounding
+        if not self.problem.data.is_ordinary:
+            allowed += NEGLIGIBLE + np.sqrt(NEARLY_NONE * len(self.r))
         return length(self.qr.R @ self._step) <= allowed
 
     @cached_property
@@ -106,11 +110,11 @@ class Candidate:
         problem = self.problem
         # A linear parameter can make up for a tiny column by being huge, so it fails only at zero.
         is_zero = ~self.qr.R.any(axis=0)
+        if problem.model.is_linear:
+            return self._free_names[is_zero].tolist()
         is_nonlinear = np.isin(np.flatnonzero(self.free), problem.model.nonlinear)
-        sizes = np.maximum(np.abs(self.theta), typical_sizes(problem))[self.free]
-        is_tiny = self.qr.lengths * sizes <= NO_EFFECT * length(
-            problem.data.weighted(problem.data.y)
-        )
+        sizes = np.maximum(np.abs(self.theta), _typical_sizes(problem))[self.free]
+        is_tiny = self.qr.lengths * sizes <= NO_EFFECT * length(self._y_sizes)
         return self._free_names[is_zero | (is_nonlinear & is_tiny)].tolist()
 
     @cached_property
@@ -127,7 +131,7 @@ class Candidate:
             )
         # A fit that runs off to infinity also loses rank, but at ordinary values it has it all.
         converged = self.is_stationary or self.is_minimum_on_kink
-        if self.unidentifiable and (converged or _generic_point(self.problem).unidentifiable):
+        if self.unidentifiable and (converged or _is_never_identifiable(self.problem)):
             return _why_unidentifiable(self.problem, self.unidentifiable)
         if not converged:
             steps = np.abs(self._step)
@@ -140,23 +144,60 @@ class Candidate:
         return ""
 
     def solution(self) -> Solution:
-        # A parameter at its bound has a row of zeros.
-        cov_factor = np.zeros((len(self.theta), len(self.qr.R)))
+        # A parameter at its bound lies exactly on it, and has a row of zeros in the factor.
+        low, high = self.problem.limits
+        nearer_bounds = np.where(self.theta - low < high - self.theta, low, high)
+        theta = np.where(self.free, self.theta, nearer_bounds)
+        cov_factor = np.zeros((len(theta), len(self.qr.R)))
         cov_factor[self.free] = covariance_root(self.qr.R) / self.qr.lengths[:, None]
-        at_bound = np.flatnonzero(~self.free).tolist()
-        return Solution(self.problem.model, self.theta, cov_factor, at_bound)
+        return Solution(self.problem.model, theta, cov_factor, np.flatnonzero(~self.free).tolist())
+
+    @property
+    def highest_equal_loss(self) -> float:
+        """The highest loss that ties with this one, to within rounding."""
+        return self.loss * (1 + TIE) + (8 * self.rounding) ** 2
+
+    def loss_plus(self, chi2: float) -> float:
+        """A loss that is higher by this χ², with the noise's variance taken as loss / dof."""
+        return self.highest_equal_loss * (1 + chi2 / max(len(self.r) - len(self.theta), 1))
 
 
-def _generic_point(problem: Problem) -> Candidate:
-    """Values of a typical size, with no special relation among them."""
-    shares = np.random.default_rng(0).uniform(0.05, 0.3, len(problem.model.names))
-    theta = default_guess(problem) + shares * typical_sizes(problem)
-    return Candidate(replace(problem, bounds={}), theta)
+def choose(
+    candidates: list[Candidate], penalty: Callable[[Candidate], float] = lambda _: 1
+) -> Candidate:
+    """The lowest true minimum, unless a point that is no minimum lies clearly lower."""
+    ranked = sorted(candidates, key=lambda c: np.fmin(c.highest_equal_loss * penalty(c), np.inf))
+    for candidate in ranked:
+        if not candidate.fault and candidate.loss <= ranked[0].loss_plus(AS_GOOD):
+            return candidate
+    raise FitError(ranked[0].fault)
+
+
+# These two need sympy, which a line or a polynomial is spared.
+
+
+def _typical_sizes(problem: Problem) -> Array:
+    from .dimensional_analysis import typical_sizes
+
+    return typical_sizes(problem)
+
+
+def _is_never_identifiable(problem: Problem) -> bool:
+    """Whether the rank is lost even at values of a typical size, with no relation among them."""
+    from .initial_guesses import default_guess
+
+    if problem.model.is_linear or isinstance(problem.model, Grouped):
+        return False
+    problem = replace(approximated(problem), bounds={})
+    fractions = np.random.default_rng(0).uniform(0.05, 0.3, len(problem.model.names))
+    theta = default_guess(problem) + fractions * _typical_sizes(problem)
+    return bool(Candidate(problem, theta).unidentifiable)
 
 
 def _why_unidentifiable(problem: Problem, names: list[str]) -> str:
     """The message for these parameters, with the likeliest cause."""
     data = problem.data
+    columns = data.predictors.names
     is_far = np.abs(data.first_x).min() > FAR * np.ptp(data.first_x)
     if len(names) == 1 or is_far:
         where = " with x so far from zero" if is_far else ""
@@ -166,13 +207,13 @@ def _why_unidentifiable(problem: Problem, names: list[str]) -> str:
         )
     for name in names:
         like_variable = name in ("x", "X", "t") or name.lower() == data.predictors.labels[0].lower()
-        if like_variable and len(data.x) == 1:
+        if like_variable and len(columns) == 1:
             return (
                 f"{name} reads as a parameter here, because the formula already has a variable. "
                 "Spell the variable the same way throughout."
             )
-    columns = f" (The columns are {listing(data.x)}.)" if len(data.x) > 1 else ""
+    reminder = f" (The columns are {listing(columns)}.)" if len(columns) > 1 else ""
     return (
         f"{listing(names)} cannot be told apart: a change in one is undone by a change in "
-        f"another. Check the brackets; then remove one, or put a number for it.{columns}"
+        f"another. Check the brackets; then remove one, or put a number for it.{reminder}"
     )

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from curvelab.library.arrays import Array
+from curvelab.library.inputs.data import Data
 from curvelab.library.inputs.problem import Problem
 
 from .parameter_roles import ParameterRoles, roles_of
@@ -33,7 +34,9 @@ def canonical_form(problem: Problem, theta: Array) -> Array:
     most_sensitive = np.abs(problem.jacobian(theta)).argmax(axis=0)
     data = problem.data.rows(np.union1d(np.arange(0, n, 1 + n // ROWS), most_sensitive))
     curve = problem.model(data.x, theta)
-    projection = VariableProjection(replace(problem, data=replace(data, y=curve, sigma=None)))
+    projection = VariableProjection(
+        replace(problem, data=Data(data.x, curve, None, data.predictors))
+    )
     # Try the symmetries. Of those that fit it exactly, take the most conventional, and repeat.
     best = theta
     for _ in range(2 * len(theta)):

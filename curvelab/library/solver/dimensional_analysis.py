@@ -5,6 +5,7 @@ formula has the size of y. In logarithms these are linear equations, so a rate c
 and a width near x, in picoseconds or in years.
 """
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -12,6 +13,7 @@ import sympy as sp
 
 from curvelab.library.arrays import Array
 from curvelab.library.inputs.formula import KINKS, Formula
+from curvelab.library.inputs.groups import Grouped
 from curvelab.library.inputs.problem import Problem
 
 # Two of the equations have small weights, so that they decide only what the others leave open.
@@ -96,5 +98,9 @@ def known_log_sizes(problem: Problem) -> tuple[Array, Array]:
 
 
 def typical_sizes(problem: Problem) -> Array:
+    if isinstance(problem.model, Grouped):  # each run's parameters are like the base model's
+        sizes = np.empty(len(problem.model.names))
+        sizes[problem.model.indices] = typical_sizes(replace(problem, model=problem.model.formula))
+        return sizes
     logs = dimensions_of(problem.model.formula).exponents @ known_log_sizes(problem)[0]
     return np.exp(logs.clip(-LARGEST_LOG, LARGEST_LOG))

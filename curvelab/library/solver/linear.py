@@ -12,6 +12,7 @@ import numpy as np
 
 from curvelab.library.arrays import EPS, Array, Columns, column_lengths, length
 from curvelab.library.errors import FitError, UndefinedError, listing
+from curvelab.library.inputs.groups import Grouped
 from curvelab.library.inputs.models import Model
 from curvelab.library.inputs.problem import Problem
 from curvelab.library.maths.least_squares import least_squares
@@ -45,12 +46,19 @@ class LinearSolution(Solution):
     c_factor: Array
 
     def predict(self, x: Columns) -> Array:
-        return self.basis.design_matrix(x) @ self.c + self.model.offset(x)
+        return self.basis.curve(x, self.c)
+
+    def derivative(self, x: Columns, order: int = 1) -> Array:
+        return self.basis.derivative(x, self.c, order)
 
     def cov_factor_at(self, x: Columns) -> Array:
         return self.basis.design_matrix(x) @ self.c_factor
 
+    def with_any_direction(self) -> Solution:
+        return replace(self, cov_factor=self.basis.to_parameters(), c_factor=np.eye(len(self.c)))
+
     def moved(self, z: Array) -> Solution:
+        """The curve at theta + L @ z. So z counts standard errors, in uncorrelated directions."""
         return replace(self, theta=self.theta + self.cov_factor @ z, c=self.c + self.c_factor @ z)
 
     def with_cov_factor_times(self, matrix: Array) -> Solution:
@@ -68,6 +76,7 @@ class LinearSolution(Solution):
                 centres |= dict.fromkeys(powers, basis.ranges[name][0])
         if not centred:
             return self.model, self.theta
+        assert not isinstance(self.model, Grouped)
         return self.model.about(centres), basis.to_parameters(centred=centred) @ self.c
 
 
@@ -109,7 +118,7 @@ def solve_linear(problem: Problem) -> Solution:
 
     at_bound: list[int] = []
     if problem.bounds:
-        c, c_factor, theta, at_bound = apply_bounds(problem.limits, basis, c, c_factor)
+        c, c_factor, theta, at_bound = apply_bounds(problem.limits, basis, c, R)
     return LinearSolution(model, theta, to_parameters @ c_factor, at_bound, basis, c, c_factor)
 
 
@@ -187,6 +196,8 @@ def _why_dependent(problem: Problem, indices: list[int]) -> str:
     model = problem.model
     x = problem.data.x
     names = [model.names[j] for j in indices]
+    if isinstance(model, Grouped):
+        return f"The runs have too few points to fix {listing(names)}. Add points, or share more."
     columns = [name for name in x if any(name in model.term(j)[1] for j in indices)]
     for name in columns:
         if np.ptp(x[name]) <= 16 * EPS * np.abs(x[name]).max():

@@ -6,19 +6,21 @@ from curvelab.library.arrays import Array
 from curvelab.library.errors import FitError, UndefinedError
 from curvelab.library.inputs.problem import Problem
 
-from .candidate import Candidate
+from .candidate import AS_GOOD, Candidate, choose
 from .canonical_form import canonical_form
+from .covariance import with_working_data
 from .initial_guesses import default_guess
+from .levenberg_marquardt import LevenbergMarquardt
 from .parameter_roles import roles_of
 from .refinement import refine
-from .search import LAST_STEPS, Search, alias_penalty
+from .residuals import approximated
+from .search import LAST_STEPS, OWN_STEPS, Search, alias_penalty
 from .signal_detection import Spacing
 from .solution import Solution
 from .variable_projection import VariableProjection
 
 WORTH_REFINING = 25  # a start that is behind by less than this χ² may yet overtake
-AS_GOOD = 4  # a rise in χ² of two standard errors, which the data cannot rule out
-TIE = 1e-7  # losses that differ by a smaller fraction are equal
+MOVED = 50  # a fall in χ² from a warm start that shows the data to be unlike the earlier ones
 # A start may have misled if the residuals hold more than this fraction of y's sum of squares,
 UNEXPLAINED = 0.2
 # or if their autocorrelation is above this, or above what chance would give.
@@ -27,28 +29,50 @@ AUTOCORRELATION = 0.3
 
 @np.errstate(all="ignore")
 def solve_nonlinear(problem: Problem, warm_start: Array | None) -> Solution:
-    """Fit from the warm start, or from the user's start, or else by a search."""
+    """Fit from the warm start or the user's. Search if there is none, or if it is in doubt."""
     names = problem.model.names
     candidates = []
-    # A start that leads to a sound minimum needs no search.
     if warm_start is not None:
-        candidate = refine(problem, warm_start)
-        if not candidate.fault:
-            return candidate.solution()
-        candidates.append(candidate)
+        candidates.append(refine(problem, warm_start))
     elif len(problem.start) == len(names):
         start = np.array([[problem.start[name] for name in names]])
-        (theta,), _ = VariableProjection(problem).levenberg_marquardt(start, LAST_STEPS)
-        candidate = _canonical(refine(problem, theta))
-        if not candidate.fault and not _is_doubtful(candidate):
-            return candidate.solution()
-        candidates.append(candidate)
-    # Search, and refine each minimum that could beat the best sound one so far.
-    for theta in Search(problem).minima():
-        best_loss = min((c.loss for c in candidates if not c.fault), default=np.inf)
-        if problem.loss(theta) < _plus_chi2(problem, best_loss, WORTH_REFINING):
+        is_plain = problem.data.is_ordinary and not problem.bounds
+        method = VariableProjection if is_plain else LevenbergMarquardt
+        (theta,), _ = method(problem).descend(start, LAST_STEPS if is_plain else OWN_STEPS)
+        candidates.append(_canonical(refine(problem, theta)))
+
+    if (
+        candidates
+        and not is_doubtful(candidates[0], warm_start)
+        and _alias_penalty(candidates[0]) == 1
+    ):
+        best = candidates[0]
+    else:
+        best = _canonical(choose(_with_search(problem, candidates), _alias_penalty))
+    return with_working_data(best.solution(), best)
+
+
+def _with_search(problem: Problem, candidates: list[Candidate]) -> list[Candidate]:
+    """These candidates, and those that a search finds. Each has a finite loss."""
+    search = Search(problem)
+    # Refine each minimum that could beat the best sound one.
+    for theta in search.minima():
+        limit = min(
+            (c.loss_plus(WORTH_REFINING) for c in candidates if not c.fault), default=np.inf
+        )
+        if Candidate(problem, theta).loss < limit:
             candidates.append(refine(problem, theta))
-    return _canonical(_choose(problem, candidates)).solution()
+    candidates = [c for c in candidates if np.isfinite(c.loss)]
+    if not candidates:
+        raise _why_undefined(approximated(problem))
+    # If none is sound, look for one that is nearly as good.
+    limit = min(c.loss_plus(AS_GOOD) for c in candidates)
+    for theta in search.runners_up():
+        if any(c.loss <= limit and not c.fault for c in candidates):
+            break
+        if Candidate(problem, theta).loss <= limit:
+            candidates.append(refine(problem, theta))
+    return candidates
 
 
 def _canonical(candidate: Candidate) -> Candidate:
@@ -59,20 +83,9 @@ def _canonical(candidate: Candidate) -> Candidate:
     if theta is candidate.theta:
         return candidate
     equivalent = refine(candidate.problem, theta)
-    if equivalent.loss <= _highest_equal_loss(candidate) and not equivalent.fault:
+    if equivalent.loss <= candidate.highest_equal_loss and not equivalent.fault:
         return equivalent
     return candidate
-
-
-def _highest_equal_loss(candidate: Candidate) -> float:
-    """The highest loss that ties with this candidate's, to within rounding."""
-    return candidate.loss * (1 + TIE) + (8 * candidate.rounding) ** 2
-
-
-def _plus_chi2(problem: Problem, loss: float, chi2: float) -> float:
-    """A loss that is higher by this χ², with the noise's variance taken as loss / dof."""
-    dof = max(len(problem.data.y) - len(problem.model.names), 1)
-    return loss * (1 + chi2 / dof)
 
 
 def _alias_penalty(candidate: Candidate) -> float:
@@ -82,27 +95,18 @@ def _alias_penalty(candidate: Candidate) -> float:
     return alias_penalty(problem, Spacing(problem.data.first_x), candidate.theta[None])[0]
 
 
-def _is_doubtful(candidate: Candidate) -> bool:
-    """Whether a start may have led to the wrong local minimum, or to an alias."""
-    data = candidate.problem.data
-    r = candidate.r[np.argsort(data.first_x)]
+def is_doubtful(candidate: Candidate, warm_start: Array | None) -> bool:
+    """Whether a start has led to no minimum, or may have led to the wrong one."""
+    if candidate.fault:
+        return True
+    problem = candidate.problem
+    if warm_start is not None and Candidate(problem, warm_start).loss > candidate.loss_plus(MOVED):
+        return True
+    data = approximated(problem).data
+    r = candidate.r[np.lexsort([*data.x.values()])]  # along x, within each run if there are runs
     has_pattern = r[1:] @ r[:-1] > min(AUTOCORRELATION, 2 / np.sqrt(len(r))) * candidate.loss
     deviations = data.weighted(data.y - data.y.mean())
-    explains_little = candidate.loss > UNEXPLAINED * (deviations @ deviations)
-    return bool(has_pattern or explains_little or _alias_penalty(candidate) > 1)
-
-
-def _choose(problem: Problem, candidates: list[Candidate]) -> Candidate:
-    """The lowest true minimum, unless a point that is no minimum lies clearly lower."""
-    candidates = [c for c in candidates if np.isfinite(c.loss)]
-    if not candidates:
-        raise _why_undefined(problem)
-    candidates.sort(key=lambda c: _highest_equal_loss(c) * _alias_penalty(c))
-    highest_allowed = _plus_chi2(problem, _highest_equal_loss(candidates[0]), AS_GOOD)
-    for candidate in candidates:
-        if not candidate.fault and candidate.loss <= highest_allowed:
-            return candidate
-    raise FitError(candidates[0].fault)
+    return bool(has_pattern or candidate.loss > UNEXPLAINED * (deviations @ deviations))
 
 
 def _why_undefined(problem: Problem) -> FitError:

@@ -3,6 +3,9 @@
 Draw many guesses, and let the best descend. A poor local minimum usually has most parameters
 right, so then redraw a few at a time, guided by what its residuals still show. Many points are
 searched as binned means first, and then as they are.
+
+Variable projection needs fixed weights and no bounds. For other problems it only proposes
+guesses, from approximate weights. Those are then ranked and moved by the problem's own loss.
 """
 
 from dataclasses import replace
@@ -13,7 +16,9 @@ from curvelab.library.arrays import Array
 from curvelab.library.inputs.problem import Problem
 
 from .initial_guesses import GuessSampler
+from .levenberg_marquardt import LevenbergMarquardt, best_distinct
 from .parameter_roles import roles_of
+from .residuals import Residuals, approximated
 from .signal_detection import Signals, Spacing, binned, detrended
 from .variable_projection import VariableProjection
 
@@ -24,13 +29,16 @@ BATCH = 60  # guesses that are drawn in one way, of which the best few descend
 BATCHES_PER_PARAMETER = 4  # in the first round
 MAX_BATCHES = 14
 ROUNDS = 10
+DESCENDING = 16  # guesses in a round that descend the problem's own loss, if it is not ordinary
 POOL = 4  # minima that are carried from one round to the next
 # Levenberg-Marquardt steps: for the first guesses, for each later round, and to finish.
 FIRST_STEPS = 25
 LATER_STEPS = 20
 LAST_STEPS = 200
+OWN_STEPS = 20  # the most on a loss that is not the projection's, where each costs more
 
-SAME_MINIMUM = 1e-6  # losses that differ by a smaller fraction
+SIMILAR = 1e-3  # losses this close are likely to be on their way to the same minimum
+RUNNERS_UP = 20
 IMPROVEMENT = 1e-4  # a round that lowers the loss by a smaller fraction has found nothing
 EXACT = 1e-20  # of the sum of y²; below this, fits are equally exact
 ALIAS_ODDS = 1000  # the prior odds against a wave above the Nyquist frequency
@@ -51,18 +59,12 @@ def alias_penalty(problem: Problem, spacing: Spacing, thetas: Array) -> Array:
     excess = omegas * (2 if roles.is_rectified else 1) / spacing.nyquist
     odds = np.where(excess > 1, ALIAS_ODDS * excess, 1).prod(axis=0)
     # With unknown noise, the likelihood goes as loss^(−dof/2). This turns odds into loss.
-    return odds ** (2 / max(len(problem.data.y) - len(names), 1))
-
-
-def _best_distinct(thetas: Array, losses: Array, count: int) -> tuple[Array, Array]:
-    """The best few guesses and their losses. Of those with the same loss, the earliest is kept."""
-    order = np.argsort(losses, kind="stable")[: np.isfinite(losses).sum()]
-    # In that order, a new group of equal losses starts wherever the loss rises.
-    rises = np.diff(losses[order], prepend=-np.inf)
-    group_starts = np.flatnonzero(rises > SAME_MINIMUM * losses[order])
-    # Keep the smallest original index in each group.
-    kept = np.minimum.reduceat(order, group_starts)[:count]
-    return thetas[kept], losses[kept]
+    penalty = odds ** (2 / max(len(problem.data.y) - len(names), 1))
+    if problem.data.sigma_x is not None:
+        # A steep wave passes near any point. The likelihood charges for its wide effective sigma.
+        widening = Residuals(problem, thetas.T[:, :, None]).scale * problem.data.weights
+        penalty = penalty * np.exp(2 * np.log(widening).mean(axis=1))
+    return penalty
 
 
 class CandidatePool:
@@ -70,30 +72,42 @@ class CandidatePool:
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self.projection = VariableProjection(problem)
+        self.projection = VariableProjection(approximated(problem))
+        # Whether the projection's loss and its minima are those of the problem itself.
+        self.is_plain = problem.data.is_ordinary and not problem.bounds
         self.spacing = Spacing(problem.data.first_x)
         self.thetas = np.zeros((0, len(problem.model.names)))
         self.scores = np.zeros(0)
+        self.history: list[tuple[Array, Array]] = []  # where every descent ended, and its score
 
     def _scores(self, thetas: Array, losses: Array) -> Array:
         """The losses, with all exact fits made equal, and aliases penalised."""
-        y = self.problem.data.weighted(self.problem.data.y)
+        y = self.projection.data.weighted(self.problem.data.y)
         return (losses + EXACT * (y @ y)) * alias_penalty(self.problem, self.spacing, thetas)
 
     def shortlist(self, batches: list[Array], count: int) -> list[Array]:
         """The best `count` guesses of each batch, judged before any descent."""
         thetas, losses = self.projection.project(np.concatenate(batches))
+        if not self.problem.data.is_ordinary:
+            losses = Residuals(self.problem, thetas.T[:, :, None]).loss
         scores = self._scores(thetas, losses)
         cuts = np.cumsum([len(batch) for batch in batches])[:-1]
         by_batch = zip(np.split(thetas, cuts), np.split(scores, cuts))
-        return [_best_distinct(*batch, count)[0] for batch in by_batch]
+        return [best_distinct(*batch, count)[0] for batch in by_batch]
 
     def descend_with(self, guesses: list[Array], steps: int) -> bool:
         """Let the pool and the guesses descend, and keep the best. Returns whether that gained."""
         best_before = self.scores.min(initial=np.inf)
         starts = np.concatenate([self.thetas, *guesses])
-        thetas, losses = self.projection.levenberg_marquardt(starts, steps)
-        self.thetas, self.scores = _best_distinct(thetas, self._scores(thetas, losses), POOL)
+        thetas, losses = self.projection.descend(starts, steps)
+        if not self.is_plain:
+            # That descent may have left a minimum of the true loss, so its starts compete too.
+            starts = np.r_[starts, thetas]
+            losses = Residuals(self.problem, starts.T[:, :, None]).loss
+            starts, _ = best_distinct(starts, self._scores(starts, losses), DESCENDING, SIMILAR)
+            thetas, losses = LevenbergMarquardt(self.problem).descend(starts, min(steps, OWN_STEPS))
+        self.history.append((thetas, self._scores(thetas, losses)))
+        self.thetas, self.scores = best_distinct(*self.history[-1], POOL)
         return self.scores.min(initial=np.inf) < best_before * (1 - IMPROVEMENT)
 
 
@@ -108,8 +122,8 @@ class Search:
         # Signals are sought along x, so put the points in order.
         order = np.argsort(problem.data.first_x[rows], kind="stable")
         self.problem = problem.rows(rows[order])
-        self.data = self.problem.data
         self.unbinned = CandidatePool(self.problem)
+        self.data = self.unbinned.projection.data
         self.roles = self.unbinned.projection.roles
         self.searched_indices = self.unbinned.projection.searched
         # The user's start, with NaN for each parameter that has none.
@@ -117,7 +131,7 @@ class Search:
             [problem.start.get(name, np.nan) for name in problem.model.names]
         )
         # The guesses follow the waves and bumps that remain once a parabola is taken off.
-        self.sampler = GuessSampler(self.problem, self.unbinned.spacing)
+        self.sampler = GuessSampler(self.unbinned.projection.problem, self.unbinned.spacing)
         self.signals = Signals(self.data, self.unbinned.spacing, detrended(self.data))
 
     def minima(self) -> Array:
@@ -135,6 +149,13 @@ class Search:
         self.unbinned.descend_with(guesses, LATER_STEPS)
         self._recover_detail()
         return self.unbinned.thetas
+
+    def runners_up(self) -> Array:
+        """More of them, for when the best prove to be no minima, as when a peak becomes a spike."""
+        if not self.unbinned.history:
+            return self.unbinned.thetas
+        thetas, scores = map(np.concatenate, zip(*self.unbinned.history))
+        return best_distinct(thetas, scores, RUNNERS_UP, SIMILAR)[0]
 
     def _coarse_pool(self) -> CandidatePool:
         n = len(self.data.y)
@@ -154,7 +175,7 @@ class Search:
         return np.split(self.sampler.redraw(copies, indices, signals), count)
 
     def _residual_signals(self, theta: Array) -> Signals:
-        r = np.nan_to_num(self.problem.residuals(theta))
+        r = np.nan_to_num(self.unbinned.projection.problem.residuals(theta))
         return Signals(self.data, self.unbinned.spacing, r)
 
     def _first_round(self, pool: CandidatePool) -> None:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from curvelab.library.arrays import Array, Columns
 from curvelab.library.inputs.data import Data
 from curvelab.library.inputs.models import Model
@@ -27,13 +29,17 @@ class Solution:
     def predict(self, x: Columns) -> Array:
         return self.model(x, self.theta)
 
+    def derivative(self, x: Columns, order: int = 1) -> Array:
+        """Of the curve, with respect to the first predictor."""
+        return self.model.derivative(x, self.theta, order)
+
     def cov_factor_at(self, x: Columns) -> Array:
         """The factor of the covariance of the curve's values, with a row for each x."""
         return self.model.jacobian(x, self.theta) @ self.cov_factor
 
-    def moved(self, z: Array) -> "Solution":
-        """The curve at theta + L @ z. So z counts standard errors, in uncorrelated directions."""
-        return replace(self, theta=self.theta + self.cov_factor @ z)
+    def with_any_direction(self) -> "Solution":
+        """The same curve, with an L of full rank: one that ignores the bounds, and the data too."""
+        return replace(self, cov_factor=np.eye(len(self.theta)))
 
     def with_cov_factor_times(self, matrix: Array) -> "Solution":
         """The same curve, with L @ matrix in place of L."""

@@ -1,0 +1,154 @@
+"""Profile-likelihood intervals (Bates and Watts, Nonlinear Regression Analysis, chapter 6).
+
+Hold one parameter away from its best value, and fit the others again. The interval ends where the
+loss has risen by a threshold. Here `height` is the root of the rise over the threshold, so it is 1
+at each end. Where ± is exact, it is a straight line that reaches 1 at the Wald interval's ends.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from curvelab.library.arrays import Array, column_lengths
+from curvelab.library.inputs.problem import Problem
+
+from .candidate import Candidate
+from .refinement import descend
+from .reparametrisation import Reparametrised
+from .residuals import Residuals
+from .solution import Solution
+
+PRECISION = 3e-3  # of a Wald half-width, in the other parameters; a height is right to its square
+POOR_START = 4  # thresholds above the best fit
+SHORTEST_STEP = 1e-10  # of a Wald half-width: the profile has met a wall
+CLOSE = 3e-4  # from a height this near to 1, a secant step finds the end
+MAX_POINTS = 80  # on one side of a profile
+GROWTH = 4  # the most by which one step exceeds the last, or shrinks a parameter towards zero
+# A profile is open if, this many Wald half-widths out, a step gains under 1/FAR of what is left.
+FAR = 50
+NEAR_ZERO = 0.02  # of its best value: from here, a parameter may change its sign
+RESOLVED = 1e4  # a threshold's root must be this many times the rounding, for a profile to be seen
+
+
+class Profile:
+    """The profiles about a solution, whose covariance must take no account of the bounds."""
+
+    def __init__(self, problem: Problem, solution: Solution, threshold: float) -> None:
+        self.problem = problem
+        self.solution = solution
+        self.threshold = threshold
+        self.half_widths = np.sqrt(threshold) * column_lengths(solution.cov_factor.T)
+
+    def _coordinates(self, kept: list[int]) -> tuple[Candidate, Array]:
+        """The best fit and its covariance's factor, in coordinates that suit iteration."""
+        problem = self.problem
+        if not problem.model.is_linear:
+            return Candidate(problem, self.solution.theta), self.solution.cov_factor
+        kept = [*kept, *map(problem.model.names.index, problem.bounds)]
+        model = Reparametrised(self.solution, kept)
+        return Candidate(model.posed_as(problem), model.origin), model.cov_factor
+
+    def _is_exact(self, best: Candidate) -> bool:
+        """Whether the noise is so near to rounding that no profile can be seen."""
+        return not np.sqrt(self.threshold) > RESOLVED * best.rounding
+
+    def _wald_moves(self) -> Array:
+        """Row j is the z that takes parameter j to its Wald end, with the others following."""
+        return self.solution.cov_factor * self.threshold / self.half_widths[:, None]
+
+    @np.errstate(all="ignore")
+    def is_quadratic(self, tolerance: float) -> bool:
+        """A quick test that every profile's height is this close to 1 at its Wald ends."""
+        problem = self.problem
+        moves = np.r_[self._wald_moves(), -self._wald_moves()]
+        low, high = problem.limits
+        ends = self.solution.theta + moves @ self.solution.cov_factor.T
+        if np.any((ends < low) | (ends > high)):
+            return False
+        if problem.model.is_linear and problem.data.is_ordinary:
+            return True
+        best, cov_factor = self._coordinates([])
+        if self._is_exact(best):
+            return True
+        at_ends = Residuals(best.problem, (best.theta + moves @ cov_factor.T).T[:, :, None])
+        # One Newton step, across each move, stands for fitting the other parameters again.
+        gradients = at_ends.r / at_ends.scale @ self.solution.cov_factor_at(best.x)
+        fall = np.vecdot(gradients, gradients) - np.vecdot(gradients, moves) ** 2 / self.threshold
+        heights = np.sqrt((at_ends.loss - fall - best.loss) / self.threshold)
+        return bool(np.all(np.abs(heights - 1) <= tolerance))
+
+    @np.errstate(all="ignore")
+    def interval(self, j: int) -> Array:
+        """The two ends for parameter j."""
+        problem = self.problem
+        sides = np.array([-1, 1])
+        wald = self.solution.theta[j] + sides * self.half_widths[j]
+        if problem.model.is_linear and problem.data.is_ordinary and not problem.bounds:
+            return wald
+        best, cov_factor = self._coordinates([j])
+        if self._is_exact(best):
+            return wald.clip(*problem.limits[:, j])
+        move = cov_factor @ self._wald_moves()[j]
+        return np.array([self._end(best, j, side * move) for side in sides])
+
+    def _end(self, best: Candidate, j: int, wald_move: Array) -> float:
+        """Follow the profile outwards from the best fit, always from a point that is inside."""
+        problem = best.problem
+        limit = problem.limits[int(wald_move[j] > 0), j]
+        inside = best.theta
+        height = 0.0
+        # The next step. It also predicts how the other parameters will follow.
+        move = wald_move
+        for _ in range(MAX_POINTS):
+            if inside[j] == limit or abs(move[j]) <= SHORTEST_STEP * abs(wald_move[j]):
+                return inside[j]
+            # Go no further than the bound, and look closely before crossing zero: 1/τ has a pole.
+            target = np.clip(inside[j] + move[j], *problem.limits[:, j])
+            is_shrinking = target / inside[j] < 1 / GROWTH and not problem.model.is_linear
+            if is_shrinking and inside[j] / best.theta[j] > NEAR_ZERO:
+                target = inside[j] / GROWTH
+            move = move * (target - inside[j]) / move[j]
+
+            # Fit the other parameters there.
+            trial = self._fit_others(best, j, target, [inside + move, inside])
+            if _has_jumped(problem, j, inside, trial.theta):
+                move = move / GROWTH
+                continue
+            new_height = np.sqrt(max(trial.loss - best.loss, 0) / self.threshold)
+
+            # By the secant, this multiple of the step would reach the end.
+            gain = new_height - height
+            multiple = (1 - height) / gain if gain > 0 else np.inf
+            if abs(new_height - 1) < CLOSE and abs(multiple - 1) < 0.5:
+                return np.clip(inside[j] + multiple * move[j], *problem.limits[:, j])
+            if new_height > 1:  # too far, so try a shorter step
+                move = (trial.theta - inside if multiple > 0.5 else move) * max(multiple, 0.1)
+                continue
+            is_far = abs(move[j]) > FAR * abs(wald_move[j])
+            if is_far and gain < (1 - new_height) / FAR:
+                break
+            move = (trial.theta - inside) * min(multiple - 1, GROWTH)
+            inside = trial.theta
+            height = new_height
+        return limit
+
+    def _fit_others(self, best: Candidate, j: int, value: float, starts: list[Array]) -> Candidate:
+        """The best fit with parameter j at this value. The second start is for a poor first one."""
+        problem = best.problem
+        held = replace(problem, bounds=problem.bounds | {problem.model.names[j]: (value, value)})
+        start = Candidate(held, starts[0].clip(*held.limits))
+        if start.loss > best.loss + POOR_START * self.threshold:
+            start = min(start, Candidate(held, starts[1].clip(*held.limits)), key=lambda c: c.loss)
+        # Near an empty bin, Gauss-Newton's steps are short even when there is far to go.
+        precision = PRECISION / 100 if problem.data.counts else PRECISION
+        return descend(start, precision * np.sqrt(self.threshold / (best.loss + self.threshold)))
+
+
+def _has_jumped(problem: Problem, j: int, before: Array, after: Array) -> bool:
+    """Whether a step has landed in another valley, as from a decay to a growth.
+
+    The mark of that is a linear and a nonlinear parameter, neither of them j, both changing sign.
+    """
+    flipped = set(np.flatnonzero(before * after < 0).tolist()) - {j}
+    nonlinear = flipped.intersection(problem.model.nonlinear)
+    return bool(nonlinear and flipped - nonlinear)
