@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # ± misleads if an end of the 95% interval is out by more than this fraction of its distance.
 MISLEADING = 0.15
-SURELY_FAIR = 0.1  # the same for a quick estimate, below which the profile is not worked out
+SURELY_FAIR = 0.12  # the same for a quick estimate, below which the profile is not worked out
 IMPLAUSIBLE = 1e-5  # a chance below which readings are not taken to be of one sample
 
 
@@ -129,17 +129,16 @@ class Estimate(BestCurve):
         if is_exact or not self._noise > 0:
             return {}
         profile = self._profile(0.95)
-        if profile.is_quadratic(SURELY_FAIR):
-            return {}
         half_widths = self._half_widths(self._errors.to_parameters(), 0.95)
         found = {}
         with progress.shown():
-            for j, (name, value) in enumerate(zip(self._model.names, self._solution.theta)):
+            for j in profile.suspects(SURELY_FAIR):
+                value = self._solution.theta[j]
                 low, high = self._ends(profile, j, 0.95)
                 misses = np.abs([value - low - half_widths[j], high - value - half_widths[j]])
                 meets_bound = np.isin([low, high], self._problem.limits[:, j]).any()
                 if meets_bound or misses.max() > MISLEADING * half_widths[j]:
-                    found[name] = low, high
+                    found[self._model.names[j]] = low, high
         return found
 
     def _half_widths(self, effects: tuple[Array, Array], level: float, noise: Any = 0) -> Array:

@@ -57,25 +57,25 @@ class Profile:
         return self.solution.cov_factor * self.threshold / self.half_widths[:, None]
 
     @np.errstate(all="ignore")
-    def is_quadratic(self, tolerance: float) -> bool:
-        """A quick test that every profile's height is this close to 1 at its Wald ends."""
+    def suspects(self, tolerance: float) -> list[int]:
+        """The parameters whose height may miss 1 by more than this at a Wald end. It is quick."""
         problem = self.problem
         moves = np.r_[self._wald_moves(), -self._wald_moves()]
+        # A bound that is within reach of one parameter bends the profiles of the others too.
         low, high = problem.limits
         ends = self.solution.theta + moves @ self.solution.cov_factor.T
-        if np.any((ends < low) | (ends > high)):
-            return False
-        if problem.model.is_linear and problem.data.is_ordinary:
-            return True
         best, cov_factor = self._coordinates([])
         if self._is_exact(best):
-            return True
+            return []
+        if np.any((ends < low) | (ends > high)):
+            return list(range(len(low)))
         at_ends = Residuals(best.problem, (best.theta + moves @ cov_factor.T).T[:, :, None])
         # One Newton step, across each move, stands for fitting the other parameters again.
         gradients = at_ends.r / at_ends.scale @ self.solution.cov_factor_at(best.x)
         fall = np.vecdot(gradients, gradients) - np.vecdot(gradients, moves) ** 2 / self.threshold
         heights = np.sqrt((at_ends.loss - fall - best.loss) / self.threshold)
-        return bool(np.all(np.abs(heights - 1) <= tolerance))
+        is_fair = np.abs(heights.reshape(2, -1) - 1) <= tolerance
+        return np.flatnonzero(~is_fair.all(axis=0)).tolist()
 
     @np.errstate(all="ignore")
     def interval(self, j: int) -> Array:

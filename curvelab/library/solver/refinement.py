@@ -43,7 +43,7 @@ def descend(best: Candidate, tolerance: float) -> Candidate:
     method = _bounded_gauss_newton if problem.bounds else _gauss_newton
     best, converged = method(best, steps, tolerance)
     if not converged and not problem.data.is_ordinary:
-        best = _quasi_newton(best)
+        best = _quasi_newton(best, tolerance)
     if not converged and problem.model.has_kinks and not best.is_stationary:
         best = _nelder_mead(best)
     return best
@@ -105,7 +105,7 @@ def _whitening(J: Array, movable: Array) -> Array:
     return W
 
 
-def _quasi_newton(start: Candidate) -> Candidate:
+def _quasi_newton(start: Candidate, tolerance: float) -> Candidate:
     """scipy's SLSQP, which learns the curvature that Gauss-Newton leaves out.
 
     It also takes constraints, and so can follow a curve that rests on zero at empty bins.
@@ -149,7 +149,7 @@ def _quasi_newton(start: Candidate) -> Candidate:
         jac=True,
         method="SLSQP",
         constraints=constraints,
-        tol=1e-12 * (1 + start.loss),
+        tol=(10 * tolerance) ** 2 * (1 + start.loss),
     )
     end = Candidate(problem, theta_at(found.x))
     return end if end.loss <= start.loss else start

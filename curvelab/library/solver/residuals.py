@@ -20,7 +20,7 @@ TINY = 1e-280  # an expected count that stands in for zero
 # Finding the nearest point of a curve. Distances along x are in units of sigma_x.
 FIRST_SHIFTS = np.array([[0], [-1.5], [1.5]])  # where to begin, since a bend may have several
 SHIFT_TOLERANCE = 1e-7
-MAX_SHIFTS = 40
+MAX_SHIFTS = 20
 MAX_STRETCH = 10
 SEARCH_SHIFTS = 3  # enough to rank guesses
 
