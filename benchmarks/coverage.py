@@ -49,6 +49,8 @@ DESIGNS = {
     "Cooling, to the end": Design(COOLING, {"A": 60, "tau": 25, "c": 20}, grid(0, 100, 20), 0.5),
     "Cooling, stopped too soon": Design(
         COOLING, {"A": 60, "tau": 25, "c": 20}, grid(0, 10, 11), 0.5),
+    "Cooling, with hardly any bend": Design(
+        COOLING, {"A": 60, "tau": 80, "c": 20}, grid(0, 10, 11), 0.5),
     "A decay through 5 points": Design(COOLING, {"A": 5, "tau": 1.5, "c": 1}, grid(0, 4, 5), 0.1),
     "A background near its bound": Design(
         COOLING, {"A": 5, "tau": 2, "c": 0.05}, grid(0, 6, 15), 0.1, bounds={"c": (0, None)}),

@@ -206,3 +206,30 @@ def test_a_copy_keeps_its_correlations_and_numpy_takes_the_parameters():
     a2, b2 = copy.deepcopy(fit).uncertain.values()
     assert (5 * a2 + b2).s == approx((5 * a + b).s) == fit.rmse / np.sqrt(11)
     assert np.log(b).s == approx(b.s / b.n) and np.arctan(a / 2).n == approx(np.arctan(a.n / 2))
+
+
+@pytest.mark.parametrize("model", [COOLING, "exponential"])
+def test_points_that_bend_the_wrong_way_by_chance_do_not_rule_out_a_decay(model):
+    y = np.random.default_rng(0).normal(cooling(X, 60, 80, 20), 0.5)
+    fit = cl.fit(X, y, model)
+    assert fit.params["A"] < 0 and fit.conf_int()["c"] == (-np.inf, np.inf)
+
+
+def test_a_frequency_or_a_width_has_no_negative_end():
+    y = np.random.default_rng(0).normal(10 * np.sin(0.15 * X + 0.5), 0.25)
+    assert cl.fit(X, y, "sine").conf_int()["omega"][0] == 0
+    x = np.arange(30.0)
+    counts = np.random.default_rng(1).poisson(1.5 * np.exp(-((x - 15) ** 2) / 18) + 0.4)
+    # Any width well below one bin draws the same spike.
+    assert 0 <= cl.fit(x, counts, "gaussian", counts=True).conf_int()["sigma"][0] < 0.2
+    centred = cl.fit(
+        x - 15, np.random.default_rng(1).normal(np.exp(-((x - 15) ** 2) / 18), 0.1), "gaussian"
+    )
+    assert np.prod(centred.conf_int()["mu"]) < 0
+
+
+def test_a_few_lone_counts_are_an_ordinary_fit():
+    y = np.isin(np.arange(40), [3, 11, 19, 22, 30, 37]).astype(int)
+    fit = cl.fit(np.arange(40), y, degree=0, counts=True)
+    assert fit.stderr["b0"] == approx(np.sqrt(6) / 40)
+    assert "chi2" not in cl.remarks(fit) and "one-sided" not in repr(fit)

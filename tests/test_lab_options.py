@@ -77,6 +77,25 @@ def test_a_run_too_short_to_fit_alone_and_parallel_lines():
     assert [*lines.params.values(), *lines.stderr.values()] == approx([*theirs.params, *theirs.bse])
 
 
+@pytest.mark.parametrize(
+    "labels, first, name",
+    [
+        (
+            np.array(["2020-01-02", "2020-01-03"], "M8[ns]"),
+            pd.Timestamp("2020-01-02"),
+            "2020-01-02",
+        ),
+        (np.array([0.1, 0.2], "float32"), 0.1, "0.1"),
+        (np.array(["None", "Drug"]), "None", "None"),
+    ],
+)
+def test_a_label_is_taken_as_it_reads(labels, first, name):
+    fit = cl.fit(X, Y, groups=np.repeat(labels, 4), shared="a")
+    assert fit(0, group=first) == approx(fit.params[f"b[{name}]"])
+    with pytest.raises(cl.InputError, match="runs are.*call fit again"):
+        fit.refit(X, Y, groups=[1, 2] * 4)
+
+
 def test_a_points_own_error_is_its_bar():
     plain = cl.fit(X, Y, sigma=0.05 * X, sigma_x=0.02)
     fit = cl.fit(pd.Series(unumpy.uarray(X, 0.02), name="t"), list(unumpy.uarray(Y, 0.05 * X)))
@@ -180,6 +199,10 @@ def test_options_work_together(formula, noise, extras):
         ({"y": unumpy.uarray(Y, X > 1)}, r"y\[0\] has no error of its own"),
         ({"x": unumpy.uarray(X, 1)}, "sigma_x needs sigma"),
         ({"x": (u := unumpy.uarray(X, 1)), "y": Y / u}, "same measurement"),
+        ({"y": (v := unumpy.uarray(Y, 1)) / v.sum()}, "all correlated"),
+        ({"x": u - u.mean(), "sigma": 1}, "all correlated"),
+        ({"y": 2 * X + ufloat(-0.1, 0.5), "sigma": 0.01, "bounds": {"b": (0, None)}}, "holds b"),
+        ({"groups": "run"}, "a label for each point"),
         ({"x": {"u": u, "v": X**2}}, "in a lone x"),
         ({"fixed": {"b": np.datetime64("2024-01-01", "ns")}}, "must be a finite number"),
     ],

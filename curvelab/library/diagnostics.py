@@ -125,8 +125,11 @@ def _improbable_chi2(fit: Fit) -> str:
     pvalue = fit.pvalue
     if pvalue is None or not fit.dof:
         return ""
+    # With no bin above 1, the deviance is as low as it can be, which is common for sparse counts.
+    if pvalue > 0.5 and report.is_sparse(fit):
+        return ""
     opening = f"χ² is {fit.chi2:.4g} for {fit.dof} degrees of freedom"
-    if fit._data.counts and not SIGNIFICANCE < pvalue < 1 - SIGNIFICANCE:
+    if fit._data.counts and (pvalue < SIGNIFICANCE or pvalue > 1 - SIGNIFICANCE):
         return f"{opening}. The model is wrong, or these are not independent raw counts."
     if pvalue < SIGNIFICANCE:
         return f"{opening}: too high. The model is wrong, or the error bars are too small."

@@ -8,8 +8,9 @@ import numpy as np
 from . import progress, solver
 from .arrays import Array
 from .best_curve import BestCurve, shaped
-from .errors import InputError
+from .errors import InputError, listing
 from .inputs.data import read_sigma, sigma_from_weights
+from .inputs.problem import Problem
 from .inputs.uncertain import nominal, own_error
 from .inputs.values import as_column, numbers
 from .maths import scores, uncertainty
@@ -26,6 +27,17 @@ IMPLAUSIBLE = 1e-5  # a chance below which readings are not taken to be of one s
 
 class Estimate(BestCurve):
     """All of `Fit` but its display."""
+
+    def __init__(self, problem: Problem, solution: solver.Solution) -> None:
+        super().__init__(problem, solution)
+        # Within its own error, a systematic error might lift a parameter off its bound.
+        if self._at_bound and problem.systematics.sources:
+            statistical, systematic = map(row_lengths, self._released_errors.to_parameters())
+            if np.any((systematic > statistical)[solution.at_bound]):
+                raise InputError(
+                    f"A bound holds {listing(self._at_bound)}, but a shared error could move that "
+                    "further than the noise can, so the errors would be wrong. Leave out the bound."
+                )
 
     @property
     def _noise(self) -> float:

@@ -70,20 +70,34 @@ class Grouped:
         return replace(data, x={name: data.x[name] for name in data.predictors.names})
 
     def number_of(self, label: Any) -> int:
+        label = _plain(label)
         if label not in self.labels:
             labels = listing(map(repr, self.labels), "or")
             raise InputError(f"This fit has a curve for each run. Choose one with group={labels}.")
         return self.labels.index(label)
 
 
+def _plain(label: Any) -> Any:
+    """A label as it reads: numpy's numbers become Python's, and a date becomes its text."""
+    if hasattr(label, "to_datetime64"):  # pandas' Timestamp
+        label = label.to_datetime64()
+    if isinstance(label, np.datetime64):
+        return None if np.isnat(label) else str(np.datetime_as_string(label, "auto"))
+    if isinstance(label, np.floating):
+        return float(str(label))
+    return label.item() if isinstance(label, np.generic) else label
+
+
 def read_groups(groups: Any, y: Any, n: int) -> list[Any]:
     """The label of each point's run."""
+    if isinstance(groups, str):
+        raise InputError(f"groups must have a label for each point, as in table[{groups!r}].")
     groups = as_column(groups, "groups")
     check_same_length({"y": np.empty(n), "groups": groups})
     check_same_index({"the response y": y, "groups": groups})
-    labels = list(groups.tolist())
+    labels = [*map(_plain, np.asarray(groups))]
     for i, label in enumerate(labels):
-        if str(label) in ("None", "nan", "<NA>", "NaT"):
+        if not isinstance(label, str) and str(label) in ("None", "nan", "<NA>", "NaT"):
             raise InputError(f"groups[{i}] is missing. Give each point the label of its run.")
     count = len(set(labels))
     if count > MAX_RUNS:
@@ -94,4 +108,8 @@ def read_groups(groups: Any, y: Any, n: int) -> list[Any]:
 
 
 def with_runs(data: Data, model: Grouped, labels: list[Any]) -> Data:
-    return replace(data, x=data.x | {RUN: np.array([*map(model.number_of, labels)])})
+    if set(labels) != set(model.labels):
+        raise InputError(
+            f"This fit's runs are {listing(model.labels)}. For others, call fit again."
+        )
+    return replace(data, x=data.x | {RUN: np.array([*map(model.labels.index, labels)])})

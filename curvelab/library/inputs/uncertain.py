@@ -78,10 +78,22 @@ def split_errors(
             if name not in own:
                 own[name] = np.zeros(sizes[name])
             own[name][i] = np.hypot(own[name][i], effect)
-    if "y" in own and not own["y"].all():
-        raise InputError(f"y[{own['y'].argmin()}] has no error of its own, though other points do.")
     bars |= own
-    return plain["x"], plain["y"], bars["y"], bars["x"], _systematics(shared, sizes)
+    systematics = _systematics(shared, sizes)
+    for name, effects in systematics.effects.items():
+        # Each source of noise has then spread to other points, and none is left to be a bar.
+        if name != "fixed" and effects.any(axis=0).sum() >= max(len(effects) - 1, 3):
+            raise InputError(
+                f"The errors of {name} are all correlated, as they are after dividing by their sum "
+                "or subtracting their mean. Fit the values as measured, with that step in the "
+                "formula."
+            )
+    if "y" in own and not own["y"].all():
+        raise InputError(
+            f"y[{own['y'].argmin()}] has no error of its own, though other points do. If the "
+            "others were scaled or shifted by it, fit the values as measured."
+        )
+    return plain["x"], plain["y"], bars["y"], bars["x"], systematics
 
 
 def _find_sources(given: dict[str, Any]) -> tuple[dict[str, Any], dict[Any, Places]]:

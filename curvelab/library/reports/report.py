@@ -51,7 +51,7 @@ def notes(fit: Estimate) -> list[str]:
         found.append(
             "The curve comes down to zero at an empty bin, so its error there is one-sided."
         )
-    if fit._data.counts and fit.dof and np.mean(fit.fitted < SPARSE) > 0.2:
+    if is_sparse(fit) and fit.dof:
         found.append("At such low counts the deviance is not χ². The p-value allows for that.")
     if fit._lopsided:
         found.append(
@@ -83,6 +83,11 @@ def _biased_by_errors_in_x(fit: Estimate) -> list[str]:
         for name, bias in zip(fit._model.names, biases)
         if abs(bias) > BIAS * errors[name]
     ]
+
+
+def is_sparse(fit: Estimate) -> bool:
+    """Whether the counts are too low for the deviance to follow the χ² distribution."""
+    return fit._data.counts and bool(np.mean(fit.fitted < SPARSE) > 0.2)
 
 
 def has_root_n_bars(fit: Estimate) -> bool:

@@ -56,13 +56,14 @@ def _with_variance_floor(solution: Solution, working: Data) -> Data:
     """
     variance = 1 / working.weights**2
     # Find m: the most empty bins that all have a variance below 1/4m.
-    smallest = np.sort(variance[working.y == 0])
-    m = np.count_nonzero(smallest < 1 / (4 * np.arange(1, len(smallest) + 1)))
+    empty = np.flatnonzero(working.y == 0)
+    empty = empty[np.argsort(variance[empty])]
+    m = np.count_nonzero(variance[empty] < 1 / (4 * np.arange(1, len(empty) + 1)))
     if not m:
         return working
-    on_zero = (working.y == 0) & (variance < 1 / (4 * m))
-    # A tail that dies away by itself has little leverage, and needs no floor.
+    # A flat curve, or a tail that dies away, has little leverage, and needs no floor.
     Q = solution.cov_factor_at(working.x) @ _correction(solution, working)
-    if np.sum((Q * working.weights[:, None])[on_zero] ** 2) < DECISIVE:
+    if np.sum((Q * working.weights[:, None])[empty[:m]] ** 2) < DECISIVE:
         return working
-    return replace(working, sigma=np.sqrt(np.where(on_zero, 1 / (4 * m), variance)))
+    variance[empty] = np.maximum(variance[empty], 1 / (4 * m))
+    return replace(working, sigma=np.sqrt(variance))

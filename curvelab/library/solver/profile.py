@@ -20,7 +20,8 @@ from .solution import Solution
 
 PRECISION = 3e-3  # of a Wald half-width, in the other parameters; a height is right to its square
 POOR_START = 4  # thresholds above the best fit
-SHORTEST_STEP = 1e-10  # of a Wald half-width: the profile has met a wall
+SHORTEST_STEP = 1e-10  # of a Wald half-width: at this, the profile has a leap in it
+WALL = 3  # a height to which it leaps where the formula breaks down
 CLOSE = 3e-4  # from a height this near to 1, a secant step finds the end
 MAX_POINTS = 80  # on one side of a profile
 GROWTH = 4  # the most by which one step exceeds the last, or shrinks a parameter towards zero
@@ -67,7 +68,7 @@ class Profile:
         best, cov_factor = self._coordinates([])
         if self._is_exact(best):
             return []
-        if np.any((ends < low) | (ends > high)):
+        if np.any((ends < low) | (ends > high)) or (problem.bounds and problem.systematics.sources):
             return list(range(len(low)))
         at_ends = Residuals(best.problem, (best.theta + moves @ cov_factor.T).T[:, :, None])
         # One Newton step, across each move, stands for fitting the other parameters again.
@@ -89,19 +90,61 @@ class Profile:
         if self._is_exact(best):
             return wald.clip(*problem.limits[:, j])
         move = cov_factor @ self._wald_moves()[j]
-        return np.array([self._end(best, j, side * move) for side in sides])
+        (low, lowest), (high, highest) = (self._end(best, j, side * move) for side in sides)
+        for end, farthest in (low, lowest), (high, highest):
+            if np.isinf(end) and self._returns_from_infinity(best, j, farthest):
+                return problem.limits[:, j]
+        if low * high < 0 and self._is_even(best, j):
+            return np.sort([0, high if best.theta[j] > 0 else low])
+        return np.array([low, high])
 
-    def _end(self, best: Candidate, j: int, wald_move: Array) -> float:
-        """Follow the profile outwards from the best fit, always from a point that is inside."""
+    def _is_even(self, best: Candidate, j: int) -> bool:
+        """Whether the opposite sign draws the same curve, as for a width. Then 0 is an end."""
+        model = best.problem.model
+        if j not in model.nonlinear:
+            return False
+        # A frequency's sign goes with its phase's.
+        theta = best.theta.copy()
+        theta[model.nonlinear] *= -1
+        mirrored = self._fit_others(best, j, -best.theta[j], [best.theta, theta])
+        is_near_zero = abs(best.theta[j]) < self.half_widths[j] / FAR
+        return not is_near_zero and mirrored.loss - best.loss < PRECISION**2 * self.threshold
+
+    def _returns_from_infinity(self, best: Candidate, j: int, farthest: Array) -> bool:
+        """Whether a profile that is open goes on through infinity, to more usual signs.
+
+        Points that barely bend may be fitted by A·exp(−x/τ) + c with both A and τ negative. An
+        interval about those values would miss every decay, though decays fit nearly as well.
+        """
+        problem = best.problem
+        if problem.model.is_linear:
+            return False
+        # Negate the parameters that are on their way to infinity, or to zero.
+        mirrored = np.where(np.abs(np.log(np.abs(farthest / best.theta))) > 1, -farthest, farthest)
+
+        def unusualness(theta: Array) -> tuple[int, list[bool]]:
+            is_negative = np.delete(theta < 0, problem.model.constants)
+            return int(is_negative.sum()), is_negative.tolist()
+
+        is_allowed = np.array_equal(mirrored, mirrored.clip(*problem.limits))
+        if not is_allowed or unusualness(mirrored) >= unusualness(farthest):
+            return False
+        return (
+            self._fit_others(best, j, mirrored[j], [mirrored] * 2).loss < best.loss + self.threshold
+        )
+
+    def _end(self, best: Candidate, j: int, wald_move: Array) -> tuple[float, Array]:
+        """Follow the profile outwards. Returns its end, and the last point that was inside."""
         problem = best.problem
         limit = problem.limits[int(wald_move[j] > 0), j]
         inside = best.theta
-        height = 0.0
+        height = new_height = 0.0
         # The next step. It also predicts how the other parameters will follow.
         move = wald_move
         for _ in range(MAX_POINTS):
             if inside[j] == limit or abs(move[j]) <= SHORTEST_STEP * abs(wald_move[j]):
-                return inside[j]
+                # A leap that is no wall means that the descent was stuck, and so proves nothing.
+                return (inside[j] if new_height > WALL else limit), inside
             # Go no further than the bound, and look closely before crossing zero: 1/τ has a pole.
             target = np.clip(inside[j] + move[j], *problem.limits[:, j])
             is_shrinking = target / inside[j] < 1 / GROWTH and not problem.model.is_linear
@@ -113,6 +156,7 @@ class Profile:
             trial = self._fit_others(best, j, target, [inside + move, inside])
             if _has_jumped(problem, j, inside, trial.theta):
                 move = move / GROWTH
+                new_height = np.inf
                 continue
             new_height = np.sqrt(max(trial.loss - best.loss, 0) / self.threshold)
 
@@ -120,7 +164,7 @@ class Profile:
             gain = new_height - height
             multiple = (1 - height) / gain if gain > 0 else np.inf
             if abs(new_height - 1) < CLOSE and abs(multiple - 1) < 0.5:
-                return np.clip(inside[j] + multiple * move[j], *problem.limits[:, j])
+                return np.clip(inside[j] + multiple * move[j], *problem.limits[:, j]), inside
             if new_height > 1:  # too far, so try a shorter step
                 move = (trial.theta - inside if multiple > 0.5 else move) * max(multiple, 0.1)
                 continue
@@ -130,7 +174,7 @@ class Profile:
             move = (trial.theta - inside) * min(multiple - 1, GROWTH)
             inside = trial.theta
             height = new_height
-        return limit
+        return limit, inside
 
     def _fit_others(self, best: Candidate, j: int, value: float, starts: list[Array]) -> Candidate:
         """The best fit with parameter j at this value. The second start is for a poor first one."""
