@@ -90,7 +90,7 @@ def test_a_lopsided_interval_replaces_the_plus_or_minus():
     low, high = fit.conf_int()["c"]
     assert fit.params["c"] - low > 1.5 * (high - fit.params["c"])
     assert "±" not in cl.text.parameters(fit)["c"] and "(95%: " in fit._repr_html_()
-    assert "A ± would mislead for A, tau and c" in repr(fit)
+    assert "The 95% interval is shown for A, tau and c" in repr(fit)
     to_the_end = cl.fit(
         10 * X, TOO_SOON - cooling(X, 60, 25, 20) + cooling(10 * X, 60, 25, 20), COOLING
     )

@@ -55,8 +55,8 @@ def notes(fit: Estimate) -> list[str]:
         found.append("At such low counts the deviance is not χ². The p-value allows for that.")
     if fit._lopsided:
         found.append(
-            f"A ± would mislead for {listing(fit._lopsided)}, and for anything derived from "
-            f"{'it' if len(fit._lopsided) == 1 else 'them'}, so the 95% interval is shown."
+            f"The 95% interval is shown for {listing(fit._lopsided)}, since a ± would mislead for "
+            f"{'it' if len(fit._lopsided) == 1 else 'them'} and for anything derived."
         )
     if biased := _biased_by_errors_in_x(fit):
         found.append(
