@@ -250,6 +250,7 @@ def test_an_empty_bin_is_marked_on_a_log_scale():
 
 
 @pytest.mark.parametrize("job", laboratory.JOBS)
+@pytest.mark.slow
 def test_a_reports_interval_catches_the_truth(job):
     assert laboratory.coverage(job, 400) == approx(0.95, abs=0.03)  # the luck of 400 is ± 0.011
 

@@ -103,6 +103,7 @@ def test_no_answer_is_made_up(y, formula, cause):
     "formula, truth, sigma",
     [("a*x + b", [2, 1], None), ("a*exp(-k*x)", [2, 3], None), ("a*exp(-k*x)", [2, 3], 0.05)],
 )
+@pytest.mark.slow
 def test_intervals_cover_95_percent(formula, truth, sigma):
     rng, x, runs = np.random.default_rng(1), U[::6], 1000
     model, caught = cl.sketch(x, x, formula), np.zeros(2)

@@ -68,6 +68,7 @@ def test_the_released_lessons_run_and_their_solutions_are_right(release, tmp_pat
 
 
 @pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.slow
 def test_the_examples_in_the_released_docs_run(release):
     pages = [git("show", f"{release}:{name}") for name in USER_DOCS]
     examples = [re.findall(r"```python\n(.*?)```", page, re.DOTALL) for page in pages]

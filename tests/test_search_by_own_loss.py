@@ -48,6 +48,10 @@ def test_the_benchmarks_first_draws(make, seed):
     assert search.attempt(make, seed)[1] == "right"
 
 
+def test_chi2_alone_decides_between_like_waves_with_errors_in_x():
+    assert search.attempt(other_noise.errors_in_x, 2502)[1] == "right"
+
+
 @pytest.mark.parametrize(
     "name", ["odr-line-runs-vertical", "odr-line-wrong-sign", "counts-poisson-histogram"]
 )

@@ -137,6 +137,7 @@ def test_the_command_keeps_the_token_and_loopback(tmp_path):
     assert f"a newer edition:\n  {lessons.paths()[-1].name}\n" in log and "curvelab update" in log
 
 
+@pytest.mark.slow
 def test_the_wheel_works_outside_the_checkout(tmp_path):
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],

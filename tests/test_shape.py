@@ -97,6 +97,7 @@ def heavy_imports(code):
         ("choose_predictors", ["pandas"]),
     ],
 )
+@pytest.mark.slow
 def test_an_explorer_imports_only_what_it_needs(names, needed):
     code = "\n".join(f"cl.explore.{name}()._repr_mimebundle_()" for name in names.split())
     assert heavy_imports(code) == needed

@@ -42,7 +42,6 @@ RUNNERS_UP = 20
 IMPROVEMENT = 1e-4  # a round that lowers the loss by a smaller fraction has found nothing
 EXACT = 1e-20  # of the sum of y²; below this, fits are equally exact
 ALIAS_ODDS = 1000  # the prior odds against a wave above the Nyquist frequency
-BLURRED = 1.0  # radians of phase in one sigma_x
 
 
 def alias_penalty(problem: Problem, spacing: Spacing, thetas: Array) -> Array:
@@ -62,11 +61,10 @@ def alias_penalty(problem: Problem, spacing: Spacing, thetas: Array) -> Array:
     # With unknown noise, the likelihood goes as loss^(−dof/2). This turns odds into loss.
     penalty = odds ** (2 / max(len(problem.data.y) - len(names), 1))
     if problem.data.sigma_x is not None:
-        # A wave that the errors in x blur passes near any point, and so has a low χ². The
-        # likelihood charges for its wide effective sigma.
-        is_blurred = omegas.max(axis=0) * np.median(problem.data.sigma_x) > BLURRED
+        # A steep wave passes near any point. The likelihood charges for its wide effective sigma.
         widening = Residuals(problem, thetas.T[:, :, None]).scale * problem.data.weights
-        penalty = penalty * np.where(is_blurred, np.exp(2 * np.log(widening).mean(axis=1)), 1)
+        # Round to a power of two, so that χ² alone decides between like waves.
+        penalty = penalty * 2 ** np.round(2 * np.log2(widening).mean(axis=1))
     return penalty
 
 
