@@ -106,9 +106,9 @@ def running(command, url, home, **variables):
 
 
 @contextlib.contextmanager
-def chromium(*flags):
+def chromium():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(**LAUNCH | {"args": [*LAUNCH["args"], *flags]})
+        yield playwright.chromium.launch(**LAUNCH)
 
 
 def new_window(browser, **options):

@@ -85,8 +85,7 @@ def built(pyodide, tmp_path_factory):
 def chromium():
     if not browser.CHROMIUM:
         unavailable("needs Chromium on PATH")
-    # No page lives long enough to repay the optimising of Python's WebAssembly.
-    with browser.chromium("--js-flags=--liftoff-only") as running:
+    with browser.chromium() as running:
         yield running
 
 
