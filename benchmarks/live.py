@@ -12,7 +12,7 @@ from pathlib import Path
 
 import curvelab as cl
 from benchmarks.timing import FLOOR, frames_a_second, key_times, summary
-from curvelab.tools.demo import TITLES
+from curvelab.tools.demo import course_explorers
 from tests import browser, site
 from tests.browser import FIGURE, slider
 
@@ -190,4 +190,6 @@ if __name__ == "__main__":
             floor, _ = (noise_slider(lab, way) for way in list(WAYS)[:2])
         else:
             floor = peers(lab)
-        explorers(lab, asked.names or [make.__name__ for make in TITLES.values()], floor)
+        explorers(
+            lab, asked.names or [make.__name__ for make in course_explorers().values()], floor
+        )

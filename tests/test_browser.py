@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 import curvelab as cl
 from curvelab.course import lessons
-from curvelab.tools.demo import TITLES
+from curvelab.tools.demo import course_explorers
 from tests import browser
 from tests.browser import FIGURE, centre, command, slider
 
@@ -250,7 +250,7 @@ def test_the_demo_fills_a_projector_with_no_network(chromium, downloads, tmp_pat
         )
         page.goto(f"{url}?token={browser.TOKEN}")
         question = page.locator(".curvelab-question")
-        for title, make in TITLES.items():
+        for title, make in course_explorers().items():
             twin = make()
             page.locator(".curvelab-bar select").select_option(label=title)
             expect(page.locator(FIGURE)).to_have_attribute("aria-label", twin.live.description)

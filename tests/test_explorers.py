@@ -13,7 +13,7 @@ import pytest
 import curvelab as cl
 from curvelab.course.live import worker
 from curvelab.library import progress
-from curvelab.tools.demo import TITLES
+from curvelab.tools.demo import course_explorers
 from tests.explorers import NEXT, make, opened, picture, words
 
 
@@ -165,7 +165,7 @@ def test_a_failed_fit_is_not_tried_again():
 
 
 def test_the_demo_has_every_explorer():
-    assert sorted(make.__name__ for make in TITLES.values()) == cl.explore.__all__
+    assert sorted(make.__name__ for make in course_explorers().values()) == cl.explore.__all__
 
 
 def test_a_slow_update_shows_progress_and_stops():

@@ -14,7 +14,7 @@ from curvelab.course.checks import PREDICTIONS
 from curvelab.course.exercises import of_lesson
 from curvelab.course.live.outputs import WIDGET
 from curvelab.course.refresh import executed
-from curvelab.tools.demo import TITLES
+from curvelab.tools.demo import course_explorers
 from tests import outputs, prose
 from tests.conftest import shared
 from tests.verdicts import verdicts
@@ -134,7 +134,7 @@ def test_every_exercise_and_explorer_is_in_a_lesson():
     asked = [name for name, table in predictions.items() if "retired" not in table]
     assert sorted(re.findall(r'cl\.predict\("(.*?)"', code)) == sorted(asked)
     shown = dict.fromkeys(re.findall(r"cl\.explore\.(\w+)", code))
-    assert list(shown) == [make.__name__ for make in TITLES.values()]
+    assert list(shown) == [make.__name__ for make in course_explorers().values()]
 
 
 def test_a_lessons_own_cells_have_the_ids_by_which_the_extension_knows_them():

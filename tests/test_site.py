@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 
 from curvelab.course import lessons
 from curvelab.course.datasets import DATA_SETS
-from curvelab.tools.demo import TITLES
+from curvelab.tools.demo import course_explorers
 from tests import browser
 from tests.browser import LIVE, cells, centre, run, wait_for_kernel, wait_until
 from tests.site import first_figure, served, visit, wait_until_stored
@@ -387,7 +387,7 @@ def test_the_demo_shows_its_explorers_and_no_code(window, server):
     page.get_by_role("button", name="One outlier").click()
     page.get_by_role("button", name="Reveal").click()
     expect(page.locator(".curvelab-question")).to_contain_text("One point in seven")
-    for title in list(TITLES)[1:3]:
+    for title in list(course_explorers())[1:3]:
         before = page.locator(LIVE).get_attribute("aria-label")
         page.locator(".curvelab-bar select").select_option(label=title)
         page.wait_for_selector(f"{LIVE}:not([aria-label={json.dumps(before, ensure_ascii=False)}])")

@@ -10,7 +10,7 @@ from pytest import approx
 
 import curvelab as cl
 from curvelab.course.workbench.controls import SAVES
-from curvelab.tools.demo import TITLES, Demo
+from curvelab.tools.demo import Demo, course_explorers
 from tests.explorers import without_background
 
 NASTY = ['=cmd|"x"', r"<script>$\oops$ it's 100%_&"]
@@ -321,7 +321,9 @@ def test_the_saved_figure_is_whole_and_scaled_to_the_points_used(bench):
 
 def test_the_demos_scenes_are_about_the_sample_and_spare_an_upload():
     demo = Demo()
-    demo.menu.value = title = next(t for t, make in TITLES.items() if make.__name__ == "workbench")
+    demo.menu.value = title = next(
+        t for t, make in course_explorers().items() if make.__name__ == "workbench"
+    )
     bench = demo.explorer
     demo.buttons.children[1].click()
     do(bench, {"File": ("run.csv", table(RUN).encode())})

@@ -42,7 +42,7 @@ def _cells(number: int, name: str, exercise: Exercise, solved: bool) -> list[Cel
     return cells
 
 
-def _is_exercise(cell: Cell) -> bool:
+def is_exercise(cell: Cell) -> bool:
     return TAG in cell["metadata"].get("tags", [])
 
 
@@ -55,13 +55,13 @@ def _solved(cell: Cell) -> Cell:
 
 def with_exercises(notebook: dict[str, Any], lesson: str, solved: bool = False) -> dict[str, Any]:
     """The notebook, with the lesson's exercises in place of its cells that are tagged as such."""
-    tagged = [k for k, cell in enumerate(notebook["cells"]) if _is_exercise(cell)]
+    tagged = [k for k, cell in enumerate(notebook["cells"]) if is_exercise(cell)]
     if not tagged:
         raise ValueError(f"Tag a cell of {lesson} as {TAG!r}, to show where its exercises go.")
     exercise_cells = []
     for number, (name, exercise) in enumerate(exercises.of_lesson(lesson).items(), start=1):
         exercise_cells += _cells(number, name, exercise, solved)
-    others = [cell for cell in notebook["cells"] if not _is_exercise(cell)]
+    others = [cell for cell in notebook["cells"] if not is_exercise(cell)]
     if solved:
         others = [_solved(cell) for cell in others]
     first = tagged[0]

@@ -53,7 +53,7 @@ def newer_than(folder: Path) -> list[Path]:
     """The lessons that the folder has, but under no name in their present edition."""
     known = FIRST_EDITIONS | {_edition_of_copy(path) for path in folder.glob("*.ipynb")}
     copied = [lesson for lesson in with_glossary() if (folder / lesson.name).exists()]
-    return [lesson for lesson in copied if _edition(json.loads(lesson.read_bytes())) not in known]
+    return [lesson for lesson in copied if edition(json.loads(lesson.read_bytes())) not in known]
 
 
 def update(folder: Path) -> list[Path]:
@@ -66,7 +66,7 @@ def update(folder: Path) -> list[Path]:
     return _write(contents)
 
 
-def _edition(notebook: dict[str, Any]) -> str:
+def edition(notebook: dict[str, Any]) -> str:
     """A digest of what the cells say. Their outputs do not count."""
     sources = ["".join(cell["source"]) for cell in notebook["cells"]]
     return sha256(json.dumps(sources).encode()).hexdigest()[:16]
@@ -76,7 +76,7 @@ def _edition_of_copy(path: Path) -> str | None:
     """A copy with no stamp, such as one from a clone, can be known only by its cells."""
     try:
         notebook = json.loads(path.read_bytes())
-        return str(notebook["metadata"].get(STAMP) or _edition(notebook))
+        return str(notebook["metadata"].get(STAMP) or edition(notebook))
     except (OSError, ValueError, LookupError, TypeError, AttributeError):  # it is no notebook
         return None
 
@@ -84,7 +84,7 @@ def _edition_of_copy(path: Path) -> str | None:
 def stamped(lesson: Path, solved: bool = False) -> bytes:
     """A learner's copy of the lesson, which records its edition."""
     notebook = json.loads(lesson.read_bytes())
-    notebook["metadata"][STAMP] = _edition(notebook)
+    notebook["metadata"][STAMP] = edition(notebook)
     if solved and lesson in paths():
         notebook = with_exercises(notebook, lesson.stem, solved=True)
     return json.dumps(notebook, indent=1).encode()

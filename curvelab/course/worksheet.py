@@ -21,6 +21,7 @@ td, th {{ border: 1px solid #777; width: 1.2cm; height: 0.65cm; text-align: cent
 {body}
 </html>
 """
+KEY_HEADING = '<div class="key"><h1>Key to'  # by which `curvelab site` knows not to publish one
 ROW = "<tr><th>{}</th><td>{}</td><td>{}</td><td></td><td></td></tr>"
 
 
@@ -63,7 +64,7 @@ def write_worksheet(folder: Path, students: int, problems: int, seed: int) -> li
             f"{''.join(_question(*item) for item in numbered)}</section>"
         )
         answers = "".join(_answer(*item) for item in numbered)
-        key.append(f'<div class="key"><h1>Key to {title}</h1>{answers}</div>')
+        key.append(f"{KEY_HEADING} {title}</h1>{answers}</div>")
 
     pages = {
         folder / f"{name}.html": PAGE.format(title=name.title(), body="\n".join(parts)).encode()

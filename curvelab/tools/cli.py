@@ -20,7 +20,9 @@ usage:
   curvelab update [FOLDER]     put each lesson's newer edition beside the one in FOLDER
   curvelab demo [FILE] [flags] show the explorers alone, for a projector: the course's,
                                or those that your own notebook or .py file makes
-  curvelab site [FOLDER]       write the course as a web site that needs no server (curvelab-site)
+  curvelab site [FOLDER] [--from FOLDER]
+                               write the course, or your own folder of notebooks, as a web site
+                               that needs no server (curvelab-site)
   curvelab solved [FOLDER]     write the lessons with every exercise solved (curvelab-solved)
   curvelab worksheet [FOLDER] [--students N] [--problems N] [--seed N]
                                write practice sheets and their key (curvelab-worksheet)
@@ -164,15 +166,17 @@ def _folder_parser(command: str) -> argparse.ArgumentParser:
 
 
 def _site(args: list[str]) -> None:
-    folder = _folder_parser("site").parse_args(args).folder
-    if not all(map(find_spec, ["jupyterlite_pyodide_kernel", "pip"])):
+    parser = _folder_parser("site")
+    parser.add_argument("--from", dest="source", type=_path, default=lessons.paths()[0].parent)
+    folder, source = vars(parser.parse_args(args)).values()
+    if not all(map(find_spec, ["jupyterlite_pyodide_kernel", "latex2mathml", "pip"])):
         raise InputError(
             "The site's tools are not installed. In curvelab's repository, run: "
             'python -m pip install ".[site]"'
         )
     from .site.build import build
 
-    for step in build(folder):
+    for step in build(folder, source):
         print(step, flush=True)
     print(f"The site is in {folder}. To try it at http://localhost:8000, run:")
     print(f'  python -m http.server --bind localhost --directory "{folder}"')

@@ -1,6 +1,6 @@
 """The lecture-hall page: one explorer at a time, with its scenes. Voilà serves it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from inspect import getmodule
 from typing import Any
@@ -11,18 +11,23 @@ from curvelab.course import explorers
 from curvelab.course.live.explorer import Explorer, Scene, close_all
 from curvelab.library.errors import InputError
 
-# The function that makes each explorer, by its title, which is the docstring of its file.
-# The files' names put them in the order of the lessons.
-_FACTORIES = [getattr(explorers, name) for name in dir(explorers)]
-_FACTORIES.sort(key=lambda factory: factory.__module__)
-TITLES = {str(getmodule(factory).__doc__): factory for factory in _FACTORIES}
+
+def course_explorers() -> dict[str, Callable[[], Explorer]]:
+    """The function that makes each, by its title, which is the docstring of its file."""
+    makers = [getattr(explorers, name) for name in dir(explorers)]
+    makers.sort(key=lambda make: make.__module__)  # the files are named in the lessons' order
+    return {str(getmodule(make).__doc__): make for make in makers}
 
 
 class Demo(widgets.VBox):
-    """A menu of the course's explorers, or of a teacher's `custom` ones, given by title."""
+    """A menu of explorers, or of functions that make them, by title. By default, the course's."""
 
-    def __init__(self, custom: Mapping[str, Explorer] | None = None) -> None:
-        self.menu = widgets.Dropdown(options=list(custom or TITLES), tooltip="Explorer")
+    def __init__(self, entries: Mapping[str, Any] | None = None, first: str | None = None) -> None:
+        self.entries = dict(entries or course_explorers())
+        titles = list(self.entries)
+        self.menu = widgets.Dropdown(
+            options=titles, value=first or titles[0], description="Explorer"
+        )
         if len(self.menu.options) == 1:
             self.menu.layout.display = "none"
         self.buttons = widgets.HBox()  # one for each scene
@@ -34,8 +39,7 @@ class Demo(widgets.VBox):
         self.add_class("curvelab-demo")
 
         self.explorer: Explorer | None = None
-        # These stay open while another is shown, since they may hold the teacher's work.
-        self.persistent = dict(custom or {})
+        self.on_change: Callable[[str], None] = lambda scene: None  # gets the scene's name, or ""
         self.menu.observe(self._open_selected, "value")
         self.reveal.on_click(self._show_answer)
         self._open_selected()
@@ -49,13 +53,14 @@ class Demo(widgets.VBox):
 
         title = self.menu.value
         try:
-            self.explorer = self.persistent.get(title) or TITLES[title]()
+            entry = self.entries[title]
+            self.explorer = entry if isinstance(entry, Explorer) else entry()
         except InputError as error:  # lesson 11's data are not on this computer
             self.words.value = str(error)
             self.buttons.children = self.stage.children = []
         else:
-            if self.explorer.memory:
-                self.persistent[title] = self.explorer
+            if self.explorer.memory:  # it stays open, since it may hold the teacher's work
+                self.entries[title] = self.explorer
             # An explorer ends its scene when the scene's words no longer fit what it shows.
             self.explorer.observe(self._show_question, "scene")
             self._show_question()
@@ -65,17 +70,17 @@ class Demo(widgets.VBox):
         # Close the old widgets only now, so that the page is never left empty.
         for button in old_buttons:
             close_all(button)
-        if old and old in self.persistent.values():
+        if old and old in self.entries.values():
             old.scene = None
         elif old:
             old.close()
 
     def _scene_button(self, scene: Scene) -> Any:
         button = widgets.Button(description=scene.name)
-        button.on_click(partial(self._set_up_scene, scene))
+        button.on_click(partial(self.set_up_scene, scene))
         return button
 
-    def _set_up_scene(self, scene: Scene, _: Any) -> None:
+    def set_up_scene(self, scene: Scene, _: Any = None) -> None:
         if self.explorer:
             self.explorer.set_up(scene)
             self._show_question()  # no change is observed if the same scene is chosen again
@@ -87,6 +92,7 @@ class Demo(widgets.VBox):
             invitation = "Play freely, or choose a scene above." if self.explorer.scenes else ""
             self.words.value = scene.question if scene else invitation
             self.reveal.disabled = scene is None
+            self.on_change(scene.name if scene else "")
 
     def _show_answer(self, _: Any) -> None:
         if self.explorer and self.explorer.scene:

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,12 @@ def read_cells(path: Path) -> list[str]:
 def show(file: str) -> Any:
     """The demo of the file's explorers, or a notice that says why there is none."""
     try:
-        explorers = _collect_explorers(Path(file))
+        explorers = explorers_of(file)
+        if not explorers:
+            raise InputError(
+                f"{Path(file).name} starts no explorer. Make one with ex = cl.Explorer(...), "
+                "and end with ex.start(update)."
+            )
     except InputError as error:
         notice = f"{error}\n\nMend the file, save it, and reload this page."
         return widgets.Label(notice).add_class("curvelab-notice")
@@ -45,35 +51,37 @@ def show(file: str) -> Any:
     )
 
 
-def _collect_explorers(path: Path) -> list[Explorer]:
-    """Run the file, and return the explorers that it starts."""
+def explorers_of(
+    file: str | Path, cells: int | None = None, failures: list[str] | None = None
+) -> list[Explorer]:
+    """Run the file, or so many of its code cells, and return the explorers that it starts.
+
+    Given a list for `failures`, it notes each cell that fails there, and goes on.
+    """
     constructed: list[Any] = []
     widgets.Widget.on_widget_constructed(constructed.append)
     try:
         with capture_output():
-            _run_file(path)
+            for failure in _run_file(Path(file).resolve(), cells):
+                if failures is None:
+                    raise InputError(failure)
+                failures.append(failure)
     finally:
         widgets.Widget.on_widget_constructed(None)
         pyplot.close("all")  # or the kernel would add the file's other plots to the page
-    explorers = [each for each in constructed if isinstance(each, Explorer) and each.running]
-    if not explorers:
-        raise InputError(
-            f"{path.name} starts no explorer. Make one with ex = cl.Explorer(...), "
-            "and end with ex.start(update)."
-        )
-    return explorers
+    return [each for each in constructed if isinstance(each, Explorer) and each.running]
 
 
-def _run_file(path: Path) -> None:
-    """Run the file as Jupyter would: in its own folder, and with IPython's % commands."""
+def _run_file(path: Path, count: int | None) -> Iterator[str]:
+    """Run it as Jupyter would, in its own folder and with % commands. Yields each failure."""
     cells = read_cells(path)
     shell = InteractiveShell.instance()
     os.chdir(path.parent)
     sys.path.insert(0, str(path.parent))
     shell.user_ns["__file__"] = str(path)
-    for number, source in enumerate(cells, start=1):
+    for number, source in enumerate(cells[:count], start=1):
         location = f"Code cell {number} of {path.name}" if len(cells) > 1 else path.name
         try:
             exec(compile(shell.transform_cell(source), location, "exec"), shell.user_ns)
         except (Exception, SystemExit) as error:
-            raise InputError(f"{location} failed.\n{type(error).__name__}: {error}") from error
+            yield f"{location} failed.\n{type(error).__name__}: {error}"

@@ -1,70 +1,60 @@
-"""The front page: lesson 00's map of the course, with a picture from each lesson's explorer."""
+"""The part of the site that needs no Python: the course's map, and a page for each notebook."""
 
-import json
-import re
 import shutil
-from html import escape
+from collections.abc import Iterator
+from hashlib import sha256
 from pathlib import Path
-from string import Template
 from typing import Any
 
-from curvelab.course import explorers, lessons
+import jinja2
+from markdown_it import MarkdownIt
 
-HERE = Path(__file__).with_name("front")
-# A table of the map, headed "| | TRACK | The question |". It captures the track and the rows.
-TRACK = re.compile(r"^\| \| (.+?) \| The question \|\n.*\n((?:\|.*\n?)+)", re.MULTILINE)
-# One of those rows: "| 05 | [TITLE](FILE) | QUESTION |".
-ROW = re.compile(r"\| (\d\d) \| \[(.+?)\]\((.+?)\) \| (.+?) \|")
-# For each lesson: an explorer, the index of the axes to show, and its settings.
-PICTURES: dict[str, tuple[str, int, dict[str, Any]]] = {
-    "00": ("first_fit", 0, {}),
-    "01": ("best_line", 0, {}),
-    "02": ("best_line", 1, {}),
-    "03": ("worked_example", 0, {}),
-    "04": ("runge", 0, {"Nodes": 7}),
-    "05": ("bias_and_variance", 0, {}),
-    "06": ("gauss_newton_steps", 1, {"Steps": 8}),
-    "07": ("repeated_slopes", 0, {}),
-    "08": ("response_surface", 0, {"Surface": "quadratic"}),
-    "09": ("choose_predictors", 0, {"Show every model": True}),
-    "10": ("penalty_paths", 0, {"Penalty": "ridge", "log₁₀ α": 3}),
-    "11": ("humidity_window", 1, {"Rows in the window": 144}),
-    "12": ("workbench", 0, {"Model": "exponential"}),
-    "13": ("error_bars", 0, {}),
-    "14": ("repeated_counts", 0, {"Experiments": 1}),
-    "15": ("shadow", 1, {}),
-    "16": ("anscombe", 0, {}),
-    "17": ("levenberg_marquardt", 0, {"log₁₀ λ": -1}),
-}
+from curvelab.course import explorers
+from curvelab.library.errors import InputError
+
+from . import lab, mathml
+from .course import DESCRIPTION, Course
+from .pages import Page, address_of, write_picture
+
+HERE = Path(__file__).with_name("templates")
 
 
-def write(site: Path) -> None:
-    """Write index.html, with its pictures and its icon."""
-    (site / "pictures").mkdir()
-    for number, picture in PICTURES.items():
-        (site / "pictures" / f"{number}.svg").write_bytes(_draw_picture(*picture))
-    first = lessons.paths()[0]
-    prose = "\n".join("".join(cell["source"]) for cell in json.loads(first.read_bytes())["cells"])
-    tracks = "\n".join(_track_html(name, ROW.findall(rows)) for name, rows in TRACK.findall(prose))
-    page = Template((HERE / "index.html").read_text("utf-8"))
-    (site / "index.html").write_text(page.substitute(first=first.name, tracks=tracks), "utf-8")
+def write(course: Course, notebooks: dict[str, Any], site: Path) -> Iterator[str]:
+    """Write the pages. Yields a line for each fault in one, such as a broken link."""
+    pages = {name: Page(name, notebooks[name], course.files, site) for name in course.notebooks}
+    symbols = {c for page in pages.values() for math in page.body.select("math") for c in math.text}
+    text = "".join(sorted(symbols))
+    font = f"math-{sha256(text.encode()).hexdigest()[:12]}.woff"
+    mathml.write_font(text, site / font)
     shutil.copy(HERE / "icon.svg", site)
 
+    templates = jinja2.Environment(loader=jinja2.FileSystemLoader(HERE), autoescape=True)
+    templates.filters.update(address_of=address_of, markdown=MarkdownIt("js-default").render)
+    templates.globals.update(course=course, pages=pages, font=font, scripts=lab.SCRIPTS)
 
-def _track_html(name: str, rows: list[tuple[str, ...]]) -> str:
-    """The section for a track, or group of lessons. Each row, a match of ROW, gets a card."""
-    cards = "\n".join(
-        f'<a class="card" href="lab/index.html?path={file}">'
-        f'<img src="pictures/{number}.svg" alt="" width="300" height="190">'
-        f"<h3><span>{number}</span> {escape(title)}</h3><p>{_italics_html(question)}</p></a>"
-        for number, title, file, question in rows
-    )
-    return f'<section><h2>{escape(name)}</h2><div class="cards">\n{cards}\n</div></section>'
+    def render(template: str, path: Path, **values: Any) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(templates.get_template(template).render(values), "utf-8")
+
+    for page, following in zip(pages.values(), [*course.notebooks[1:], None]):
+        values = {"page": page, "root": page.root, "following": following}
+        render("lesson.html", site / address_of(page.name), **values)
+        yield from (f"{page.name}: {problem}" for problem in dict.fromkeys(page.problems))
+    pictures = {name: _card_picture(course, page, site) for name, page in pages.items()}
+    has_data = (site / "data" / "CREDITS.txt").exists()
+    render("map.html", site / "index.html", root="./", pictures=pictures, has_data=has_data)
 
 
-def _italics_html(markdown: str) -> str:
-    """Escape the text, and turn each *phrase* into <i>phrase</i>."""
-    return re.sub(r"\*(.+?)\*", r"<i>\1</i>", escape(markdown))
+def _card_picture(course: Course, page: Page, site: Path) -> str | None:
+    """The address of the explorer that its card names, or else of its first picture."""
+    card = course.cards.get(page.name, {})
+    if "explorer" not in card:
+        return next(iter(page.pictures), None)
+    try:
+        picture = _draw_picture(card["explorer"], card.get("axes", 0), card.get("settings", {}))
+    except (AttributeError, LookupError) as error:
+        raise InputError(f"In {DESCRIPTION}, the card of {page.name} is wrong: {error!r}") from None
+    return write_picture(picture, "image/svg+xml", site)[0]
 
 
 def _draw_picture(name: str, axes_index: int, settings: dict[str, Any]) -> bytes:

@@ -8,27 +8,32 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from jupyter_core.paths import jupyter_path
 
-from curvelab.course import lessons
 from curvelab.library.errors import InputError
 
 from . import wheels
 
 HERE = Path(__file__).parent
 KERNEL = "@jupyterlite/pyodide-kernel-extension"
-# In the address of each script that starts Python, so that a cache cannot mix two deployments'.
-_SCRIPTS = b"".join(path.read_bytes() for path in sorted((HERE / "python").iterdir()))
-CACHE_KEY = sha256(_SCRIPTS + version("jupyterlite-pyodide-kernel").encode()).hexdigest()[:12]
+# Our two extensions, by name.
+EXTENSIONS = {"curvelab": HERE.parent / "labextension", "curvelab-site": HERE / "extension"}
+DEMO_STYLE = HERE.parent / "demo" / "template" / "demo.css"
+# In the address of each of our scripts and styles, so that a cache cannot mix two deployments'.
+_PATHS = [*HERE.glob("python/*"), *HERE.parent.glob("**/*extension/static/*"), DEMO_STYLE]
+_CONTENT = b"".join(path.read_bytes() for path in sorted(_PATHS))
+CACHE_KEY = sha256(_CONTENT + version("jupyterlite-pyodide-kernel").encode()).hexdigest()[:12]
+SCRIPTS = f"extensions/curvelab-site/{CACHE_KEY}"
 # Each piece of JupyterLite's lab/index.html that we change, and what it becomes.
 PAGE_EDITS = {
-    "<head>": """<head>
+    "<html>": '<html lang="en">',
+    "<head>": f"""<head>
     <link rel="icon" href="../icon.svg">
-    <link rel="stylesheet" href="../extensions/curvelab-site/static/style.css">
-    <link rel="stylesheet" href="../extensions/curvelab-site/static/demo.css">""",
+    <link rel="stylesheet" href="../{SCRIPTS}/style.css">
+    <link rel="stylesheet" href="../{SCRIPTS}/demo.css">""",
     "<title>JupyterLite<": "<title>curvelab<",
     '<meta charset="utf-8">': f"""<meta charset="utf-8">
+    <script src="../{SCRIPTS}/storage.js"></script>
     <script src="../python/page.js?{CACHE_KEY}"></script>""",
     '<link rel="manifest" href="../manifest.webmanifest">': "",  # it offers to install JupyterLite
     "Loading JupyterLite...": "Opening the course…",
@@ -71,20 +76,9 @@ SETTINGS = {
             "kernelShutdown": True,
             "autoStartDefaultKernel": True,
         },
+        "@jupyterlab/application-extension:shell": {"startMode": "single"},
+        "@jupyterlab/statusbar-extension:plugin": {"visible": False},
         "@jupyterlab/docmanager-extension:plugin": {"renameUntitledFileOnSave": False},
-    },
-}
-# As the kernel reports them. JupyterLab would count any difference as the learner's edit.
-METADATA = {
-    "kernelspec": {"name": "python", "display_name": "Python (Pyodide)", "language": "python"},
-    "language_info": {
-        "codemirror_mode": {"name": "python", "version": 3},
-        "file_extension": ".py",
-        "mimetype": "text/x-python",
-        "name": "python",
-        "nbconvert_exporter": "python",
-        "pygments_lexer": "ipython3",
-        "version": "3.8",
     },
 }
 
@@ -106,19 +100,21 @@ def kernel_wheels() -> list[Path]:
 
 
 def write(work: Path, site: Path) -> None:
-    """Build JupyterLite into `site`. `work` is a new folder for the builder's inputs."""
-    (work / "files").mkdir(parents=True)
-    for lesson in lessons.with_glossary():
-        _write_json(work / "files" / lesson.name, _site_notebook(lesson))
-    ours = shutil.copytree(HERE / "extension", work / "curvelab-site")
-    shutil.copy(HERE.parent / "labextension" / "static" / "remoteEntry.js", ours / "static")
-    shutil.copy(HERE.parent / "demo" / "template" / "demo.css", ours / "static")
+    """Build JupyterLite into `site`. `work` is the builder's folder, with the course in files/."""
+    for name, folder in EXTENSIONS.items():
+        package = json.loads((folder / "package.json").read_bytes())
+        package["jupyterlab"]["_build"]["load"] = f"{CACHE_KEY}/remoteEntry.js"
+        scripts = shutil.copytree(folder / "static", work / name / CACHE_KEY)
+        shutil.copy(EXTENSIONS["curvelab"] / "static" / "remoteEntry.js", scripts)
+        _write_json(work / name / "package.json", package)
+    shutil.copy(DEMO_STYLE, work / "curvelab-site" / CACHE_KEY)
     third_party = map(
         extension_folder, [KERNEL, "@jupyter-widgets/jupyterlab-manager", "anywidget"]
     )
     build_config = {
         "apps": ["lab"],
-        "federated_extensions": [*map(str, [*third_party, HERE.parent / "labextension", ours])],
+        "federated_extensions": [*map(str, [*third_party, *map(work.joinpath, EXTENSIONS)])],
+        "ignore_contents": [],  # it would drop Untitled.ipynb, or a folder called lib
         "ignore_sys_prefix": True,
         "no_sourcemaps": True,
         "no_unused_shared_packages": True,
@@ -160,16 +156,6 @@ def _require(part: str, text: str, files: str) -> None:
             f"Could not find {part} in JupyterLite's {files}, and the site relies on it. Install "
             'the tested versions: python -m pip install -c constraints.txt ".[site]"'
         )
-
-
-def _site_notebook(lesson: Path) -> Any:
-    """The lesson as a Jupyter server would hand it over, with each text in one piece."""
-    notebook = nbformat.reads(lessons.stamped(lesson).decode(), as_version=4)
-    notebook["metadata"].update(METADATA, curvelab_lesson=lesson.name)  # see latest.js
-    for cell in notebook["cells"]:
-        if cell["cell_type"] == "code":  # JupyterLite has no signatures, and trusts this
-            cell["metadata"]["trusted"] = True
-    return notebook
 
 
 def _write_json(path: Path, content: Any) -> None:

@@ -25,5 +25,5 @@ async function storedNotebooks() {
 export async function latestCopies() {
   const notebooks = await storedNotebooks().catch(() => []);
   notebooks.sort((a, b) => Date.parse(a.last_modified) - Date.parse(b.last_modified));
-  return new Map(notebooks.map(({ name, path, content }) => [lessonOf(name, content?.metadata?.[ORIGINAL]), path]));
+  return new Map(notebooks.map(({ path, content }) => [lessonOf(path, content?.metadata?.[ORIGINAL]), path]));
 }

@@ -1,6 +1,7 @@
 // What the site adds to JupyterLite.
 import { showStandalone } from "./standalone.js";
-import { addButtons, followLinksToLatest } from "./buttons.js";
+import { addButtons } from "./buttons.js";
+import { followLinks, oneAtATime } from "./layout.js";
 import { ORIGINAL, lessonOf } from "./latest.js";
 import { enableStop, importAhead, waitingExecutor } from "./running.js";
 import { keepSaved, workbenchKeeper } from "./saving.js";
@@ -13,14 +14,23 @@ async function attach(context, app) {
   attached.add(context);
   await context.ready;
   // A copy from an earlier site is known only by its name, so record that before it is lost.
-  const { name } = context.contentsModel;
-  context.pathChanged.connect(() => context.model.setMetadata?.(ORIGINAL, lessonOf(name, context.model.getMetadata(ORIGINAL))));
+  const { path } = context;
+  context.pathChanged.connect(() => context.model.setMetadata?.(ORIGINAL, lessonOf(path, context.model.getMetadata(ORIGINAL))));
   keepSaved(context, app.serviceManager.contents);
   context.sessionContext.kernelChanged.connect(() => importAhead(context));
   importAhead(context);
 }
 
+// A cache may hold the page of an earlier deployment, which would start that one's Python.
+function reloadIfStale() {
+  const style = new URL("style.css", import.meta.url).href;
+  const isCurrent = [...document.querySelectorAll("link")].some(({ href }) => href === style);
+  if (!isCurrent && performance.getEntriesByType("navigation")[0]?.type !== "reload") location.reload();
+}
+
 export async function makePlugins(load) {
+  reloadIfStale();
+  const apputils = await load("@jupyterlab/apputils");
   const { IDocumentManager, IDocumentWidgetOpener } = await load("@jupyterlab/docmanager");
   const { IRenderMimeRegistry } = await load("@jupyterlab/rendermime");
   const { IServiceWorkerManager } = await load("@jupyterlite/apputils");
@@ -38,9 +48,10 @@ export async function makePlugins(load) {
       Object.defineProperty(serviceWorker, "enabled", { get: () => Boolean(navigator.serviceWorker?.controller) });
       opener.opened.connect((_, widget) => attach(documents.contextForWidget(widget), app));
       globalThis.curvelabKeeper = workbenchKeeper(app.serviceManager.contents);
-      addButtons(app, Widget);
+      addButtons(app, notebooks, Widget);
+      oneAtATime(app, notebooks, apputils);
       enableStop(app, kernelClient, notebooks);
-      followLinksToLatest(app);
+      followLinks();
       showStandalone(app, load, rendermime);
     },
   };

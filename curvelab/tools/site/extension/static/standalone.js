@@ -1,21 +1,34 @@
-// The demo and the workbench, at lab/index.html?show=NAME: one output fills the window.
-import { linkToMap } from "./buttons.js";
+// The demo, one explorer or the workbench, at lab/index.html?show=NAME: one output fills the window.
+import { CANNOT_SAVE, linkToMap } from "./buttons.js";
+import { ROOT } from "./latest.js";
 
 const PRIVACY_NOTE = "Your data stay in this browser, which keeps them until its site data are cleared.";
-const PAGES = new Map([
-  ["demo", { title: "The projector demo", note: "", code: "from curvelab.tools.demo import Demo\nDemo()" }],
-  ["workbench", { title: "The workbench", note: PRIVACY_NOTE, code: "import curvelab as cl\ncl.explore.workbench()" }],
-]);
+const WORKBENCH = "import curvelab as cl\ncl.explore.workbench()";
+
+// A string in JSON is a string in Python too, so the address is never run as code.
+async function codeToShow(query) {
+  const index = await (await fetch(new URL("figures.json", ROOT))).text();
+  return `from curvelab.tools.site.show import show\nshow(${JSON.stringify(String(query))}, ${JSON.stringify(index)})`;
+}
+
+// show.py reports the query that would open what is now shown.
+function followInAddress(kernel) {
+  kernel.registerCommTarget("curvelab-shown", (_, { content }) => history.replaceState(null, "", `?${content.data.query}`));
+}
 
 export async function showStandalone(app, load, sharedRendermime) {
-  const name = new URLSearchParams(location.search).get("show");
-  if (!PAGES.has(name)) return;
-  const { title, note, code } = PAGES.get(name);
-  const page = Object.assign(document.createElement("div"), { className: "curvelab-alone" });
-  page.dataset.name = name;
+  const query = new URLSearchParams(location.search);
+  if (!query.has("show")) return;
+  const name = query.has("demo") ? "demo" : query.get("show");
+  const isWorkbench = name === "workbench" && !query.has("scene");
+  const code = isWorkbench ? WORKBENCH : codeToShow(query);
+  const page = Object.assign(document.createElement("main"), { className: "curvelab-alone" });
   const header = page.appendChild(document.createElement("header"));
-  header.append(Object.assign(document.createElement("h1"), { textContent: title }));
-  header.append(Object.assign(document.createElement("p"), { textContent: note }));
+  if (isWorkbench) {
+    const note = window.curvelabCannotSave ? CANNOT_SAVE : PRIVACY_NOTE;
+    header.append(Object.assign(document.createElement("h1"), { textContent: "The workbench" }));
+    header.append(Object.assign(document.createElement("p"), { textContent: note }));
+  }
   header.append(linkToMap());
   document.body.append(page);
 
@@ -28,13 +41,14 @@ export async function showStandalone(app, load, sharedRendermime) {
   const context = new Context({
     manager: app.serviceManager,
     factory: app.docRegistry.getModelFactory("notebook"),
-    path: `${name}.ipynb`,
+    path: "figure.ipynb",
     kernelPreference: { name: "python" },
   });
   const rendermime = sharedRendermime.clone();
   await context.sessionContext.initialize();
   registerWidgetManager(context, rendermime, []);
+  followInAddress(context.sessionContext.session.kernel);
   const area = new SimplifiedOutputArea({ model: new OutputAreaModel({ trusted: true }), rendermime });
   Widget.attach(area, page);
-  await SimplifiedOutputArea.execute(code, area, context.sessionContext, { cellId: name });
+  await SimplifiedOutputArea.execute(await code, area, context.sessionContext, { cellId: name });
 }
