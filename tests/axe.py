@@ -23,7 +23,9 @@ def script():
     if not shutil.which("npm"):
         unavailable("needs npm on PATH, to fetch axe-core")
     with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(["npm", "pack", "--silent", PACKAGE], cwd=folder, check=True)
+        subprocess.run(
+            ["npm", "pack", "--silent", PACKAGE], cwd=folder, check=True, capture_output=True
+        )
         with tarfile.open(next(Path(folder).glob("*.tgz"))) as archive:
             return archive.extractfile("package/axe.min.js").read().decode()
 

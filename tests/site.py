@@ -12,6 +12,8 @@ import nbformat
 from curvelab.course.live.outputs import at_rest
 from tests.browser import LIVE, PATIENCE, PLAIN_HOST, Lab, wait_until
 
+PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+
 
 class Handler(SimpleHTTPRequestHandler):
     """Python's own file server: no compression, and no headers but a type, a size and a date."""
@@ -77,7 +79,7 @@ def without_widgets(cells):
 def wait_until_stored(page, text):
     """Until the browser's storage has a file with this text in it, and no save is under way."""
     script = """async (text) => {
-        const saving = new URL("../extensions/curvelab-site/static/saving.js", location);
+        const saving = new URL("saving.js", document.querySelector("[href*=curvelab-site]").href);
         await (await import(saving)).allSaved();
         const { contents } = jupyterapp.serviceManager;
         const all = (await contents.get("")).content;

@@ -1,23 +1,28 @@
 """The built site in Chromium, from a plain file server on a sub-path."""
 
 import contextlib
-import json
+import io
+import os
 import re
 import runpy
 import shutil
-from pathlib import Path
+import subprocess
+import sys
+from urllib.parse import urlencode
 
 import nbformat
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from pypdf import PdfReader
 
+import curvelab as cl
 from curvelab.course import lessons
-from curvelab.course.datasets import DATA_SETS
-from curvelab.tools.demo import course_explorers
-from tests import browser
+from curvelab.tools.site import output_folder
+from tests import axe, browser
 from tests.browser import LIVE, cells, centre, run, wait_for_kernel, wait_until
-from tests.site import first_figure, served, visit, wait_until_stored
+from tests.site import PHONE, first_figure, served, visit, wait_until_stored
+from tests.test_released import git
 from tests.test_workbench import RUN, workbook
 from tests.test_workbench_browser import enter, readout, tab
 from tests.verdicts import shown
@@ -39,10 +44,6 @@ def window(site):
         yield window
 
 
-def packs(server):
-    return {re.split(r"[-.]", Path(path).name)[0] for path, _ in server.sent if ".pack" in path}
-
-
 def answer_box(page):
     page.evaluate("""async () => {
         const { content } = jupyterapp.shell.currentWidget;
@@ -62,10 +63,12 @@ def write_answer(page, words="answer = 7"):
     answer_box(page).click(click_count=3)
     page.keyboard.type(f"{words}\n")
     wait_until_stored(page, words.splitlines()[-1] + "\\n")
-    expect(page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(0)
+    page.wait_for_function(f"!{browser.PANEL}.context.model.dirty")
 
 
 def upload(page, button, name, content):
+    if button == "Upload Files":
+        page.get_by_role("button", name="Files", exact=True).click()
     with page.expect_file_chooser() as asked:
         page.get_by_role("button", name=button).click()
     asked.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": content})
@@ -79,21 +82,6 @@ def opened(window, url, query=FIRST):
     page = visit(window, url, query)
     page.wait_for_selector(".curvelab-wake")
     return page
-
-
-def test_the_front_page_leads_everywhere_and_loads_no_python(window, server):
-    page = window.new_page()
-    page.goto(server.url)
-    links = set(page.locator("a").evaluate_all("all => all.map(a => a.getAttribute('href'))"))
-    queries = [f"path={path.name}" for path in lessons.with_glossary()] + [
-        "show=demo",
-        "show=workbench",
-    ]
-    assert links == {f"lab/index.html?{query}" for query in queries} | {"data/CREDITS.txt"}
-    assert page.locator("img").evaluate_all("all => all.every(img => img.naturalWidth)")
-    assert sum(size for _, size in server.sent) < 400_000
-    credits = page.request.get(f"{server.url}data/CREDITS.txt").text()
-    assert all(entry.credit in credits for entry in DATA_SETS.values() if entry.url)
 
 
 def test_python_loads_packages_and_has_time_zones_and_pickles(site):
@@ -160,28 +148,54 @@ def test_a_lesson_can_be_read_without_python_and_the_page_says_why(chromium, ser
         expect(page.locator(WAITING)).to_be_empty()
 
 
-def test_work_survives_a_closed_browser_and_a_new_deployment(chromium, built, tmp_path):
-    site = shutil.copytree(built, tmp_path / "course")
+RELEASED_SITE = """
+import pathlib, shutil
+from curvelab.site import lab, placing
+
+work, site = pathlib.Path("work").resolve(), pathlib.Path("site").resolve()
+work.mkdir()
+lab.write(work, site)
+shutil.copytree(lab.HERE / "python", site / "python", dirs_exist_ok=True)
+(site / "index.html").write_text('<script id="jupyter-config-data" type="text/json">{}</script>')
+placing.place(site, site.parents[1] / "course")
+"""
+
+
+def released_site(folder):
+    """The site of 8007eb3, with no Python. It is old, so a browser will trust its cache of it."""
+    (source := folder / "release").mkdir()
+    git("archive", "8007eb3", f"--output={source / 'release.tar'}")
+    shutil.unpack_archive(source / "release.tar", source, filter="data")
+    subprocess.run([sys.executable, "-c", RELEASED_SITE], cwd=source, check=True)
+    for path in (folder / "course").rglob("*"):
+        os.utime(path, (1e9, 1e9))
+    return folder / "course"
+
+
+def test_work_survives_a_closed_browser_and_a_deployment_over_the_released_site(
+    chromium, built, tmp_path
+):
+    site = released_site(tmp_path)
     launch = chromium.browser_type.launch_persistent_context
+    only_read = "path=01_what_is_a_fit.ipynb"
     with served(site) as server:
         server.python_may_load.clear()
         with launch(tmp_path / "profile", **browser.LAUNCH) as window:
-            page = opened(window, server.url, "path=01_what_is_a_fit.ipynb")
+            page = opened(window, server.url, only_read)
             browser.command(page, "docmanager:open", path="00_start_here.ipynb")
             expect(page).to_have_url(re.compile(FIRST))
             write_answer(page)
 
-        for path in (site / "files").glob("0[01]*"):
-            notebook = json.loads(path.read_bytes())
-            notebook["metadata"][lessons.STAMP] = "the next edition"
-            notebook["cells"][0]["source"] += "\n\nA new sentence."
-            path.write_text(json.dumps(notebook))
+        ignore = shutil.ignore_patterns(output_folder.MANIFEST, "*.pack")
+        output_folder.install(shutil.copytree(built, tmp_path / "new", ignore=ignore), site)
 
         with launch(tmp_path / "profile", **browser.LAUNCH) as window:
-            page = opened(window, server.url, "path=01_what_is_a_fit.ipynb")  # it was only read
-            expect(paragraph(page, "A new sentence.")).to_be_visible()
-            expect(page.locator(".jp-Notebook")).to_have_count(1)
-            browser.command(page, "docmanager:open", path="00_start_here.ipynb")
+            page = opened(window, server.url, only_read)
+            expect(paragraph(page, "The terms of this lesson are in the")).to_be_attached()
+            assert page.evaluate("performance.getEntriesByType('navigation')[0].type") == "reload"
+
+            page.goto(f"{server.url}lessons/00_start_here.html")
+            page.get_by_role("link", name="Return to your work").click()
             expect(page.get_by_text("newer edition")).to_be_visible()
             with page.expect_download() as download:
                 page.get_by_role("button", name="Download", exact=True).click()
@@ -189,8 +203,8 @@ def test_work_survives_a_closed_browser_and_a_new_deployment(chromium, built, tm
             nbformat.validate(mine)
             assert any(cell.source.startswith("answer = 7\n") for cell in mine.cells)
 
-            page.get_by_role("button", name="Fresh copy").click()
-            expect(paragraph(page, "A new sentence.")).to_be_visible()
+            page.get_by_role("button", name="Open it, and keep mine").click()
+            expect(paragraph(page, "On a phone or a tablet")).to_be_visible()
             expect(page).to_have_url(re.compile("path=00_start_here_v2.ipynb"))
             expect(page.get_by_text("newer edition")).to_be_hidden()
             assert not any("answer = 7" in cell["source"] for cell in cells(page))
@@ -223,21 +237,51 @@ def test_a_lesson_follows_an_upload_or_another_tab_and_overwrites_neither(window
     wait_until_stored(first, "answer = 700\\n")
 
 
-def test_leaving_a_lesson_saves_it_and_back_goes_back(window, server):
+def test_on_a_phone_a_lesson_is_read_run_printed_and_left(site, server):
     server.python_may_load.clear()
-    page = window.new_page()
-    page.goto(server.url)
-    page.get_by_role("link", name="Start here").click()
+    with site.new_window(**PHONE) as window:
+        page = window.new_page()
+        page.goto(server.url)
+        page.get_by_role("link", name="Start here").first.click()
+        page.get_by_role("link", name="Run this lesson").click()
+        assert paragraph(page, "If you see a").bounding_box()["width"] > 340
+        for control in ("Course map", "Files", "Download", "Print", "Fresh copy"):
+            expect(page.locator("nav").get_by_text(control)).to_be_in_viewport(ratio=1)
+        expect(
+            page.locator("[data-command='notebook:run-cell-and-select-next']")
+        ).to_be_in_viewport()
+        expect_all_to_be_printed(page)
+
+        with window.expect_page() as glossary:
+            page.get_by_role("link", name="Glossary").click()
+        expect(glossary.value).to_have_url(f"{server.url}lessons/glossary.html")
+        glossary.value.close()
+
+        # Leaving at once loses nothing, and Back goes back.
+        answer_box(page).click(click_count=3)
+        page.keyboard.type("answer = 7\n")
+        page.get_by_role("link", name="Course map").dispatch_event("click")
+        expect(page.get_by_role("link", name="Return to your work")).to_have_count(1)
+        page.go_back()
+        page.wait_for_selector(".curvelab-wake")
+        expect(answer_box(page)).to_have_text("answer = 7")
+        page.go_back()
+        expect(page.get_by_role("link", name="Return to your work")).to_be_visible()
+
+
+def expect_all_to_be_printed(page):
+    """Even the end of a cell that is long, wide and out of view."""
+    source = "".join(f"line{k} = 0\n" for k in range(300)) + "wide = " + "1 + " * 60 + "987654"
     page.wait_for_selector(".curvelab-wake")
-    answer_box(page).click(click_count=3)
-    page.keyboard.type("answer = 7\n")
-    page.get_by_role("link", name="Course map").dispatch_event("click")
-    expect(page).to_have_url(server.url)
-    page.go_back()
-    page.wait_for_selector(".curvelab-wake")
-    expect(answer_box(page)).to_have_text("answer = 7")
-    page.go_back()
-    expect(page).to_have_url(server.url)
+    page.evaluate(f"text => {browser.PANEL}.model.cells.get(5).sharedModel.source = text", source)
+    page.evaluate("window.print = () => (window.printed = (window.printed ?? 0) + 1); 0")
+    page.get_by_role("button", name="Print").click()
+    browser.command(page, "apputils:print")
+    assert page.evaluate("printed") == 2
+    text = "".join(sheet.extract_text() for sheet in PdfReader(io.BytesIO(page.pdf())).pages)
+    for words in ("Start here", "line150", "line299", "987654", "never leave the browser"):
+        assert words.replace(" ", "") in "".join(text.split())
+    assert "Fresh copy" not in text
 
 
 def test_cells_that_are_run_at_once_wait_for_python_and_a_restart_ends_any_loop(window, server):
@@ -288,16 +332,17 @@ def test_a_reload_and_the_map_lead_to_a_renamed_lesson_and_to_a_fresh_copy(windo
 
     front = window.new_page()
     front.goto(server.url)
-    start = front.get_by_role("link", name="Start here")
-    expect(start).to_have_attribute("href", "lab/index.html?path=my%20work.ipynb")
+    start = front.get_by_role("link", name="Return to your work")
+    expect(start).to_have_attribute("href", re.compile(r"\?path=my\+work.ipynb"))
     page.get_by_role("button", name="Fresh copy").click()
     expect(page).to_have_url(re.compile("path=00_start_here_v2.ipynb"))
     front.reload()
-    expect(start).to_have_attribute("href", "lab/index.html?path=00_start_here_v2.ipynb")
+    expect(start).to_have_attribute("href", re.compile("path=00_start_here_v2.ipynb"))
 
     # So does a link from another notebook.
     browser.command(page, "docmanager:open", path="12_your_own_data.ipynb")
     expect(page).to_have_url(re.compile("path=12"))
+    expect(page.locator(".jp-Notebook")).to_have_count(1)
     page.get_by_role("link", name="Back to the map of the course").click()
     expect(page).to_have_url(re.compile("path=00_start_here_v2.ipynb"))
 
@@ -306,7 +351,7 @@ def test_python_reads_and_writes_the_file_list_after_any_kind_of_load(window, se
     page = opened(window, server.url)
     upload(page, "Upload Files", "mine.csv", "t,µ\n1,2\n2,5\n".encode())
     expect(page).to_have_url(re.compile("mine.csv"))  # JupyterLab shows what was uploaded
-    page.locator(".lm-TabBar-tab", has_text="00_start_here").click()
+    page.get_by_role("button", name="Back to the lesson").click()
     code = "import shutil\nprint(open(shutil.copyfile('mine.csv', 'out.csv')).readline(), end='')"
     assert run(page, code) == "t,µ\n"
     for ignore_cache in (False, True):
@@ -314,6 +359,7 @@ def test_python_reads_and_writes_the_file_list_after_any_kind_of_load(window, se
         window.new_cdp_session(page).send("Page.reload", {"ignoreCache": ignore_cache})
         page.wait_for_function("!window.old && navigator.serviceWorker.controller")
         page.wait_for_selector(".curvelab-wake")
+        page.get_by_role("button", name="Files", exact=True).click()
         expect(page.locator(".jp-DirListing-item", has_text="out.csv")).to_be_visible()
         assert run(page, code) == "t,µ\n"
 
@@ -332,6 +378,7 @@ def test_the_workbench_takes_a_file_keeps_it_and_hands_back_code(window, server,
     page = workbench(window, server.url.replace("127.0.0.1", browser.PLAIN_HOST))
     assert not page.evaluate("isSecureContext")  # which must work too
     assert not page.locator("#main").is_visible()
+    assert axe.faults(page) == []
     upload(page, "Upload a file", "run.xlsx", (tmp_path / "run.xlsx").read_bytes())
     page.get_by_role("button", name="Tuesday").click()
     expect(readout(page)).to_contain_text("6 of 6 rows used")
@@ -379,16 +426,31 @@ def expect_a_slow_search_to_show_progress_and_end(page):
     expect(readout(page)).to_contain_text(re.compile(r"= (66\.0|65\.9)"), timeout=120_000)
 
 
-def test_the_demo_shows_its_explorers_and_no_code(window, server):
-    """test_browser.py opens every explorer on the site."""
-    page = visit(window, server.url, "show=demo")
-    page.wait_for_selector(LIVE)
-    assert not page.locator("#main").is_visible()
-    page.get_by_role("button", name="One outlier").click()
-    page.get_by_role("button", name="Reveal").click()
-    expect(page.locator(".curvelab-question")).to_contain_text("One point in seven")
-    for title in list(course_explorers())[1:3]:
-        before = page.locator(LIVE).get_attribute("aria-label")
-        page.locator(".curvelab-bar select").select_option(label=title)
-        page.wait_for_selector(f"{LIVE}:not([aria-label={json.dumps(before, ensure_ascii=False)}])")
-        expect(page.locator(".curvelab-problem")).to_be_empty()
+# What Chromium does in a frame when third-party cookies are blocked. Its headless shell has no
+# such setting.
+NO_STORAGE = """if (window !== top) {
+    const refuse = () => { throw new DOMException("Access is denied", "SecurityError"); };
+    for (const name of ["localStorage", "sessionStorage"]) {
+        Object.defineProperty(window, name, { get: refuse, configurable: true });
+    }
+    IDBFactory.prototype.open = refuse;
+}"""
+
+
+def test_one_figure_opens_at_its_scene_in_a_frame_with_no_storage(window, server, tmp_path):
+    scene = cl.explore.degree_and_noise().scenes[1]
+    query = urlencode({"show": "degree_and_noise", "scene": scene.name.lower()})
+    (tmp_path / "index.html").write_text(
+        f'<iframe src="{server.url}lab/index.html?{query}" width="800" height="600"></iframe>'
+    )
+    window.add_init_script(NO_STORAGE)
+    with served(tmp_path) as platform:
+        page = window.new_page()
+        page.goto(platform.url.replace("127.0.0.1", browser.PLAIN_HOST))
+        frame = page.frame_locator("iframe")
+        expect(frame.locator(".curvelab-question")).to_have_text(scene.question)
+        expect(frame.locator(".curvelab-bar select")).to_be_hidden()
+        expect(frame.locator(".curvelab-stage")).to_be_in_viewport(ratio=1)
+        frame.get_by_role("button", name="Reveal").click()  # so nothing covers it
+        expect(frame.locator(".curvelab-question")).to_have_text(scene.answer)
+    assert not [path for path, _ in server.sent if re.search("sympy|pandas|scipy", path)]

@@ -27,9 +27,7 @@ def build(folder: Path, source: Path) -> Iterator[str]:
     chosen = course.read(source, folder)
     published = {name: notebooks.published(chosen, name) for name in chosen.notebooks}
     code = _code(chosen, published)
-    yield f"Publishing {chosen.title}:"
-    yield from (f"  {name}" for name in dict.fromkeys([*chosen.notebooks, *chosen.files]))
-    yield from (f"Leaving out {name}: {reason}" for name, reason in chosen.left_out.items())
+    yield from _contents(chosen, published)
 
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary)
@@ -56,6 +54,19 @@ def build(folder: Path, source: Path) -> Iterator[str]:
         problems += front.write(chosen, published, site)
         output_folder.install(site, folder)
     yield from (f"Warning: {problem}" for problem in problems)
+
+
+def _contents(chosen: course.Course, published: dict[str, Any]) -> Iterator[str]:
+    """What is published, what is changed on the way, and what is not published."""
+    yield f"Publishing {chosen.title}:"
+    for name in dict.fromkeys([*chosen.notebooks, *chosen.files]):
+        notes = [name]
+        if not name.endswith(chosen.files[name].name):
+            notes.append(f"renamed from {chosen.files[name].name}")
+        if count := json.dumps(published.get(name)).count(notebooks.ABSENT):
+            notes.append(f"with {count} of its links marked {notebooks.ABSENT}")
+        yield "  " + ", ".join(notes)
+    yield from (f"Leaving out {name}: {reason}" for name, reason in chosen.left_out.items())
 
 
 def _code(chosen: course.Course, published: dict[str, Any]) -> dict[str, list[str]]:

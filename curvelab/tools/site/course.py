@@ -43,6 +43,11 @@ class Course:
         return list(dict.fromkeys(name for names in self.sections.values() for name in names))
 
 
+def site_name(name: str) -> str:
+    """JupyterLite cannot open a file with #, ? or % in its name."""
+    return re.sub("[#?%]", "_", name)
+
+
 def read(folder: Path, output: Path) -> Course:
     """The course in the folder. `output` is where its site will go, which may be within it."""
     if not folder.is_dir():
@@ -51,13 +56,19 @@ def read(folder: Path, output: Path) -> Course:
         raise InputError(f"The site cannot go in {output}, which holds the course itself.")
     description = _read_description(folder / DESCRIPTION)
     found = dict(_walk(folder, output, description.get("leave_out", [])))
-    names = {path: path.relative_to(folder).as_posix() for path in found}
-    files = {names[path]: path for path, reason in found.items() if not reason}
-    left_out = {names[path]: reason for path, reason in found.items() if reason}
+    files: dict[str, Path] = {}
+    left_out = {}
+    for path, reason in found.items():
+        name = site_name(path.relative_to(folder).as_posix())
+        if reason:
+            left_out[name] = reason
+        elif files.setdefault(name, path) != path:
+            raise InputError(f"{path.name} would be published as {name}, which is taken.")
     files.pop(DESCRIPTION, None)
 
     # A section may name one of curvelab's lessons that the folder has no copy of.
-    sections = description.get("sections", {})
+    written = description.get("sections", {})
+    sections = {heading: [*map(site_name, names)] for heading, names in written.items()}
     listed = [name for names in sections.values() for name in names]
     available = {path.name: path for path in lessons.with_glossary()} | files
     for name in listed:
@@ -72,7 +83,8 @@ def read(folder: Path, output: Path) -> Course:
         sections[heading] = sections.get(heading, []) + others
     elif not listed:
         raise InputError(f"{folder} has no notebook to publish.")
-    cards = _read_description(OURS / DESCRIPTION)["cards"] | description.get("cards", {})
+    cards = _read_description(OURS / DESCRIPTION)["cards"]
+    cards |= {site_name(name): card for name, card in description.get("cards", {}).items()}
     title = description.get("title", folder.name)
     return Course(title, description.get("summary", ""), sections, cards, files, left_out)
 

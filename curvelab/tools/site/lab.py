@@ -44,7 +44,7 @@ WORKER = f"{KERNEL_FILES}/comlink.worker.*.js"
 REQUIRED_NAMES = {
     "build/*.js": """service-worker.js enableCache getRegistrations pushState IServiceWorkerManager
         @jupyterlab/notebook-extension:cell-executor workspacesStorageDrivers
-        IKernelClient rendermime:handle-local-link contentsStorageName""",
+        @jupyterlite/application-extension:opener IKernelClient contentsStorageName""",
     "service-worker.js": "enableCache",
     WORKER: "loadPyodide loadPyodideOptions _kernelMessage",
     f"{KERNEL_FILES}/*.js": "comlink.worker kernelId pyodideUrl disablePyPIFallback .enabled",
@@ -59,6 +59,8 @@ SETTINGS = {
     "faviconUrl": "./icon.svg",
     "disabledExtensions": [
         "@jupyterlab/notebook-extension:cell-executor",  # extension/ has its own
+        "@jupyterlite/application-extension:opener",  # and its own way to open a link's lesson
+        "@jupyterlite/application-extension:mode-support",  # it would add to the address
         "@jupyterlab/terminal-extension",
     ],
     # A link opens its own lesson. Reopening the last visit's too would start a Python for each.
@@ -76,7 +78,6 @@ SETTINGS = {
             "kernelShutdown": True,
             "autoStartDefaultKernel": True,
         },
-        "@jupyterlab/application-extension:shell": {"startMode": "single"},
         "@jupyterlab/statusbar-extension:plugin": {"visible": False},
         "@jupyterlab/docmanager-extension:plugin": {"renameUntitledFileOnSave": False},
     },
@@ -122,6 +123,10 @@ def write(work: Path, site: Path) -> None:
     }
     _write_json(work / "jupyter_lite_config.json", {"LiteBuildConfig": build_config})
     _write_json(work / "jupyter-lite.json", {"jupyter-config-data": SETTINGS})
+    (work / "lab").mkdir()
+    _write_json(
+        work / "lab" / "jupyter-lite.json", {"jupyter-config-data": {"mode": "single-document"}}
+    )
     wheels.run_tool("JupyterLite", [sys.executable, "-m", "jupyterlite_core", "build"], cwd=work)
 
     check_required_names(site)

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
+from urllib.parse import quote, unquote
 
 import nbformat
 
@@ -13,8 +14,9 @@ from curvelab.course.live.outputs import at_rest
 from curvelab.course.prediction import GUESSES
 from curvelab.library.errors import InputError
 
-from .course import Course
+from .course import Course, site_name
 
+ABSENT = "(not in this course)"
 # As the kernel reports them. JupyterLab would count any difference as the learner's edit.
 METADATA = {
     "kernelspec": {"name": "python", "display_name": "Python (Pyodide)", "language": "python"},
@@ -49,7 +51,7 @@ def published(course: Course, name: str) -> Any:
             # A workbench is saved under its cell's id, so no two notebooks may share one.
             cell.id = f"cell-00-{zlib.crc32((name + cell.get('id', str(index))).encode())}"
         if cell.cell_type == "markdown":
-            cell.source = _without_links(cell.source, absent)
+            cell.source = _relinked(cell.source, absent)
         if cell.cell_type == "code":
             cell.metadata.trusted = True  # JupyterLite has no signatures, and trusts this
             for output in cell.outputs:
@@ -63,11 +65,19 @@ def is_ours(cell: Any) -> bool:
     return bool(re.fullmatch(r"cell-\d{2,}", cell.get("id", ""))) or cells.is_exercise(cell)
 
 
-def _without_links(markdown: str, targets: set[str]) -> str:
-    def replace(link: re.Match[str]) -> str:
-        return f"{link[1]} (not in this course)" if link[2] in targets else link[0]
+def _relinked(markdown: str, absent: set[str]) -> str:
+    """With each link to a file under its name on the site, and none to an absent lesson."""
 
-    return re.sub(r"\[([^][]*)\]\(([^#()]*)[^()]*\)", replace, markdown)
+    def replace(link: re.Match[str]) -> str:
+        words, target, ending = link.groups()
+        if target in absent:
+            return f"{words} {ABSENT}"
+        name = unquote(target)
+        return (
+            link[0] if site_name(name) == name else f"[{words}]({quote(site_name(name))}{ending})"
+        )
+
+    return re.sub(r"\[([^][]*)\]\(([^#():?]+)(#[^()]*|)\)", replace, markdown)
 
 
 def code_cells(notebook: Any) -> Iterator[Any]:

@@ -28,6 +28,7 @@ from curvelab.course.checking.verdict import STYLES, folded
 from curvelab.library.errors import InputError
 
 from . import mathml
+from .course import site_name
 
 # Lines that ask or check a question. Their output says all that a reader needs.
 WIRING = re.compile(
@@ -184,7 +185,7 @@ class Page:
             return None
         if url.scheme in ("http", "https", "mailto", "data") or url.netloc or not path:
             return written
-        name = posixpath.normpath(posixpath.join(posixpath.dirname(self.name), path))
+        name = site_name(posixpath.normpath(posixpath.join(posixpath.dirname(self.name), path)))
         if name not in self.files:
             self.problems.append(f"the link to {unquote(written)} is broken")
             return None

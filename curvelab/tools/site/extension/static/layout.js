@@ -26,20 +26,28 @@ export function followLinks() {
   }, true);
 }
 
+// JupyterLite's own would open the file list too.
+export async function openFromAddress({ commands, restored, shell, started }, documents) {
+  const path = new URLSearchParams(location.search).get("path");
+  const { hash } = location;
+  if (!path) return;
+  await started;
+  documents.openOrReveal(path)?.setFragment(hash);
+  await restored;
+  shell.collapseLeft();
+  commands.execute("filebrowser:go-to-path", { path, dontShowBrowser: true });
+}
+
 export function oneAtATime({ shell, restored }, notebooks, { Printing }) {
-  shell.mode = "single-document";
   // The top bar's Files button stands in for the side bars, which a phone has no room for.
   const showSideBars = () => {
     for (const side of ["left", "right"]) if (shell.isSideTabBarVisible(side) === narrow.matches) shell.toggleSideTabBarVisibility(side);
   };
   narrow.addEventListener("change", showSideBars);
-  restored.then(() => {
-    showSideBars();
-    if (notebooks.size || new URLSearchParams(location.search).has("path")) shell.collapseLeft();
-  });
+  restored.then(showSideBars);
+  shell.currentChanged.connect((_, { newValue }) => narrow.matches && newValue?.context && shell.collapseLeft());
 
   notebooks.widgetAdded.connect(async (_, panel) => {
-    if (narrow.matches) shell.collapseLeft();
     panel[Printing.symbol] = () => () => print(); // JupyterLab's own would ask a server
     // Each Python holds half a gigabyte or more. Closing a notebook ends its own.
     const others = notebooks.filter((other) => other.context !== panel.context);

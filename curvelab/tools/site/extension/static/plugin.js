@@ -1,7 +1,7 @@
 // What the site adds to JupyterLite.
 import { showStandalone } from "./standalone.js";
 import { addButtons } from "./buttons.js";
-import { followLinks, oneAtATime } from "./layout.js";
+import { followLinks, oneAtATime, openFromAddress } from "./layout.js";
 import { ORIGINAL, lessonOf } from "./latest.js";
 import { enableStop, importAhead, waitingExecutor } from "./running.js";
 import { keepSaved, workbenchKeeper } from "./saving.js";
@@ -51,6 +51,7 @@ export async function makePlugins(load) {
       addButtons(app, notebooks, Widget);
       oneAtATime(app, notebooks, apputils);
       enableStop(app, kernelClient, notebooks);
+      openFromAddress(app, documents);
       followLinks();
       showStandalone(app, load, rendermime);
     },

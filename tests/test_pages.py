@@ -1,0 +1,148 @@
+"""A notebook as a plain page, and the built site's pages in Chromium."""
+
+import base64
+import io
+import re
+
+import pytest
+from bs4 import BeautifulSoup
+from latex2mathml.converter import Converter
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from PIL import Image
+from playwright.sync_api import expect
+
+import curvelab as cl
+from curvelab.course import lessons
+from curvelab.course.datasets import DATA_SETS
+from curvelab.tools.site import mathml
+from curvelab.tools.site.pages import Page
+from tests import axe
+from tests.site import PHONE
+
+FILES = {"week/a.ipynb", "b c.ipynb", "week/run 1.csv"}
+
+
+def page_of(site, *cells):
+    return Page("week/a.ipynb", new_notebook(cells=list(cells)), FILES, site)
+
+
+def typeset(latex):
+    return BeautifulSoup(mathml.typeset(latex, True, Converter()), "html.parser")
+
+
+@pytest.mark.parametrize(
+    "latex, pieces",
+    [
+        (r"a = -b + c", ["a", "=−b", "+c"]),
+        (r"\textstyle (a + b)^2 - c = 0", ["(a+b)2", "−c", "=0"]),
+        (r"a = 1, \qquad b = 2", ["a", "=1,", "b", "=2"]),
+        (r"\mathbf x + \mathbf{x}", ["𝐱", "+𝐱"]),
+        (r"\begin{aligned} a &= b \\[2ex] c &= d \end{aligned}", ["a=bc=d"]),
+        (r"\text{<b>x</b>}", ["<b>x</b>"]),
+    ],
+)
+def test_a_formula_can_break_before_a_relation_or_a_sign_outside_brackets(latex, pieces):
+    assert [math.text for math in typeset(latex).select("math")] == pieces
+
+
+def test_links_lead_to_pages_and_files_and_broken_ones_are_reported(tmp_path):
+    text = """[b](../b%20c.ipynb#Two-words) [data](<run 1.csv>) [web](https://example.org/?a)
+        [gone](gone.csv) [up](../../secret) ![plot](https://example.org/a.png)"""
+    page = page_of(tmp_path, new_markdown_cell(text))
+    assert [link["href"] for link in page.body.select("a")] == [
+        "../../lessons/b%20c.html#Two-words",
+        "../../files/week/run%201.csv",
+        "https://example.org/?a",
+    ]
+    assert page.body.text.split() == ["b", "data", "web", "gone", "up", "plot"]
+    assert [problem.split(" is ")[0] for problem in page.problems] == [
+        "the link to gone.csv",
+        "the link to ../../secret",
+        "its page does not show https://example.org/a.png, which",
+    ]
+
+
+def test_text_stays_text_and_nothing_runs(tmp_path):
+    words = "<script>alert(1)</script> costs $1 or $2"
+    html = {"text/html": "<script>alert(1)</script>", "text/plain": words}
+    outputs = [new_output("stream", text=words), new_output("display_data", html)]
+    markdown = (
+        '<script>alert(1)</script>\n\n<a href="javascript:alert(1)">a</a><b onclick=f()>b</b>'
+    )
+    page = page_of(
+        tmp_path, new_code_cell(f"'{words}'", outputs=outputs), new_markdown_cell(markdown)
+    )
+    assert page.body.text.count(words) == 3
+    assert not page.body.select("script, a, [onclick], math")
+
+
+def test_a_reports_equation_is_typeset_and_a_faulty_formula_is_reported(tmp_path):
+    report = {"text/html": cl.fit([1, 2, 3], [3, 5, 7])._repr_html_()}
+    shown = new_code_cell(outputs=[new_output("display_data", report)])
+    page = page_of(tmp_path, shown, new_markdown_cell(r"$\nosuch$ and $x^$"))
+    assert page.body.select_one(".inline-math").text == "yˆ=2·x+1"
+    assert page.problems == [r"its page cannot typeset \nosuch", "its page cannot typeset x^"]
+
+
+def test_a_picture_keeps_every_pixel_and_has_its_description(tmp_path):
+    picture = Image.effect_noise((30, 20), 50).convert("RGB")
+    picture.save(file := io.BytesIO(), "png")
+    data = {"image/png": base64.b64encode(file.getvalue()).decode()}
+    shown = new_code_cell(outputs=[new_output("display_data", data)], metadata={"alt": 'A "cloud"'})
+    pasted = new_markdown_cell("![Pasted](attachment:a.png)", attachments={"a.png": data})
+    images = page_of(tmp_path, shown, pasted).body.select("img")
+    assert [image["alt"] for image in images] == ['A "cloud"', "Pasted"]
+    for image in images:
+        assert (
+            Image.open(tmp_path / image["src"].removeprefix("../../")).tobytes()
+            == picture.tobytes()
+        )
+
+
+OVERFLOW = """() => [...document.querySelectorAll(".display-math")]
+    .map((node) => node.scrollWidth - node.clientWidth)
+    .concat(document.documentElement.scrollWidth - 390)"""
+
+
+def test_every_page_reads_on_a_phone_with_no_python(site, server, built):
+    with site.new_window(**PHONE) as window:
+        page = window.new_page()
+        page.goto(server.url)
+        cards = page.locator(".card a:visible").evaluate_all("all => all.map((a) => a.href)")
+        addresses = [f"{server.url}lessons/{path.stem}.html" for path in lessons.with_glossary()]
+        assert set(cards) == set(addresses)
+
+        for address in [server.url, *addresses]:
+            server.sent.clear()
+            page.goto(address)
+            assert sum(size for _, size in server.sent) < 400_000, address
+            assert page.locator("img").evaluate_all("all => all.every((img) => img.naturalWidth)")
+            assert page.locator("details[open]").count() == 0
+            page.evaluate("document.querySelectorAll('details').forEach((d) => (d.open = true))")
+            *formulas, whole = page.evaluate(OVERFLOW)
+            assert whole <= 0 and max(formulas, default=0) < 20, address
+            assert axe.faults(page) == []
+            for link in page.locator("a").evaluate_all("all => all.map((a) => a.href)"):
+                path = re.split("[?#]", link)[0].removeprefix(server.url)
+                assert path.startswith("https://") or (built / path).exists(), link
+            page.evaluate("document.querySelectorAll('pre, code').forEach((node) => node.remove())")
+            assert not re.search(r"[$\\]", page.inner_text("body")), address
+    assert not [url for url in site.requests if re.search("/(python|build)/", url)]
+    credits = (built / "data" / "CREDITS.txt").read_text("utf-8")
+    assert all(entry.credit in credits for entry in DATA_SETS.values() if entry.url)
+
+
+def test_a_page_folds_its_answers_and_each_explorer_leads_to_itself(site, server):
+    with site.new_window() as window:
+        page = window.new_page()
+        page.goto(f"{server.url}lessons/05_degree_and_noise.html")
+        outcome = page.get_by_text(cl.predict("05-errors").outcome)
+        expect(outcome).to_be_hidden()
+        page.get_by_text("Guess first").first.click()
+        expect(outcome).to_be_visible()
+        assert "cl.check" not in page.inner_text("main")
+        links = page.get_by_role("link", name="Open this figure live")
+        assert links.evaluate_all("all => all.map((a) => a.search)") == [
+            "?show=degree_and_noise",
+            "?show=bias_and_variance",
+        ]
