@@ -30,18 +30,21 @@ def imported_packages(path):
             yield node.module.split(".")[0]
 
 
+def packages_of(requirements):
+    declared = {canonicalize_name(Requirement(line).name) for line in requirements}
+    installed = packages_distributions().items()
+    return {name for name, sources in installed if declared & set(map(canonicalize_name, sources))}
+
+
 def undeclared_imports(folder):
     """Each package that the folder imports and pyproject.toml lacks, with a file that does so."""
-    declared = {canonicalize_name(Requirement(line).name) for line in DEPENDENCIES}
-    allowed = {"curvelab", *sys.stdlib_module_names}
-    for package, distributions in packages_distributions().items():
-        if declared & set(map(canonicalize_name, distributions)):
-            allowed.add(package)
+    everywhere = {"curvelab", *sys.stdlib_module_names, *packages_of(DEPENDENCIES)}
+    in_site = everywhere | packages_of(SITE_EXTRA)
     return {
         package: path.name
         for path in folder.rglob("*.py")
         for package in imported_packages(path)
-        if package not in allowed
+        if package not in (in_site if path.parent.name == "site" else everywhere)
     }
 
 
@@ -95,3 +98,10 @@ def test_the_weekly_workflow_lifts_every_cap_and_no_floor(tmp_path):
 @pytest.mark.parametrize("workflow", sorted(WORKFLOWS.iterdir()), ids=lambda path: path.name)
 def test_actionlint_accepts_the_workflow(workflow):
     assert subprocess.run(["actionlint", workflow]).returncode == 0
+
+
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint on PATH")
+def test_actionlint_accepts_the_workflow_for_a_teachers_repository():
+    page = (ROOT / "docs" / "your-own-course.md").read_text("utf-8")
+    (workflow,) = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
+    assert subprocess.run(["actionlint", "-"], input=workflow, text=True).returncode == 0

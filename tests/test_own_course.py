@@ -55,7 +55,7 @@ def hers(built, pyodide, tmp_path_factory):
         patch.setenv("CURVELAB_PYODIDE", str(pyodide))
         patch.setenv("CURVELAB_DATA", str(root / "none"))
         patch.setattr(build, "_write_packs", borrow_packs)
-        patch.setattr(build.wheels, "from_pip", lambda *_: [])
+        patch.setattr(build.wheels, "from_pip", lambda _, downloads: downloads.mkdir() or [])
         cli.main(["site", str(folder / "site"), "--from", str(folder)])
     return folder / "site", said.getvalue()
 

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
@@ -84,7 +85,11 @@ def find(notebooks: dict[str, Any]) -> dict[str, Figure]:
                 else:
                     name = _free_name(file, {*figures, *ours, "demo"})
                     description = output.data["text/plain"].removeprefix(PREFIX)
-                    title = "" if is_ours(cell) else f"{name}: {description}"
+                    title = (
+                        ""
+                        if is_ours(cell)
+                        else f"{name}: {textwrap.shorten(description, 50, placeholder='…')}"
+                    )
                     figures[name] = Figure(title, file, number, description)
                 output.metadata.curvelab_figure = name
     return {name: ours[name] for name in ours if name in used} | figures

@@ -26,7 +26,7 @@ async function fetchPublished({ path, model }) {
 async function openFreshCopy(app, context) {
   const { contents } = app.serviceManager;
   const { stem, content } = await fetchPublished(context);
-  const taken = (await contents.get(stem.replace(/\/?[^/]*$/, ""))).content.map((file) => file.path);
+  const taken = (await contents.get(stem.replace(/\/?[^/]*$/, ""), { content: true })).content.map((file) => file.path);
   let number = 2;
   while (taken.includes(`${stem}_v${number}.ipynb`)) number++;
   const path = `${stem}_v${number}.ipynb`;
@@ -51,7 +51,7 @@ export function addButtons(app, notebooks, Widget) {
   add("Files", "Show or hide your files. You can upload one there.", () => commands.execute("filebrowser:toggle-main"));
   const back = add("Back to the lesson", "", () => shell.activateById(notebooks.currentWidget.id));
   const download = add("Download", "Your work is saved in this browser only. Download it to keep it safe, or to hand it in.", () => commands.execute("docmanager:download"));
-  const printer = add("Print", "Print your work, or save it as a PDF.", () => print());
+  const printer = add("Print", "Print your work, or save it as a PDF.", () => commands.execute("apputils:print"));
   const fresh = add("Fresh copy", "Open an untouched copy of this lesson. Yours stays as it is.", () => commands.execute(commandId));
 
   // Bring the address and the buttons up to date with the document that is in front.
@@ -80,5 +80,5 @@ export function addButtons(app, notebooks, Widget) {
   shell.currentChanged.connect(refresh);
   refresh();
   shell.add(bar, "top", { rank: 1000 });
-  if (window.curvelabCannotSave) app.restored.then(() => notify(CANNOT_SAVE, "warning", { autoClose: false }));
+  if (window.curvelabCannotSave) notebooks.widgetAdded.connect(() => notify(CANNOT_SAVE, "warning", { autoClose: false }));
 }

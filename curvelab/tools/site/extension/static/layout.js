@@ -2,6 +2,7 @@
 import { ROOT, latestCopies } from "./latest.js";
 import { allSaved } from "./saving.js";
 
+const TYPESETTING_TIME = 300; // ms
 const narrow = matchMedia("(max-width: 900px)");
 
 // Go to an address within the site. Leaving the page ends its Python.
@@ -38,6 +39,13 @@ export async function openFromAddress({ commands, restored, shell, started }, do
   commands.execute("filebrowser:go-to-path", { path, dontShowBrowser: true });
 }
 
+// JupyterLab draws a notebook's cells as it finds the time, and then typesets them.
+async function printWhole({ content }) {
+  await Promise.all(content.widgets.map((cell) => cell.ready));
+  await new Promise((resume) => setTimeout(resume, TYPESETTING_TIME));
+  print();
+}
+
 export function oneAtATime({ shell, restored }, notebooks, { Printing }) {
   // The top bar's Files button stands in for the side bars, which a phone has no room for.
   const showSideBars = () => {
@@ -48,7 +56,7 @@ export function oneAtATime({ shell, restored }, notebooks, { Printing }) {
   shell.currentChanged.connect((_, { newValue }) => narrow.matches && newValue?.context && shell.collapseLeft());
 
   notebooks.widgetAdded.connect(async (_, panel) => {
-    panel[Printing.symbol] = () => () => print(); // JupyterLab's own would ask a server
+    panel[Printing.symbol] = () => () => printWhole(panel); // JupyterLab's own would ask a server
     // Each Python holds half a gigabyte or more. Closing a notebook ends its own.
     const others = notebooks.filter((other) => other.context !== panel.context);
     await allSaved();
