@@ -15,7 +15,7 @@ from curvelab.course.worksheet import write_worksheet
 from curvelab.tools import cli
 from curvelab.tools.site import build
 from tests import axe
-from tests.browser import LIVE, new_window, wait_until
+from tests.browser import LIVE, PLAIN_HOST, new_window, wait_until
 from tests.site import first_figure, served, visit
 from tests.test_own_demo import EXPLORER
 from tests.test_site_build import folder_of
@@ -70,7 +70,8 @@ def test_her_course_is_listed_checked_read_and_run(hers, chromium):
     }
     assert not (site / "data").exists()
     with served(site) as server, new_window(chromium) as window:
-        expect_her_lesson_to_run(window.new_page(), server.url)
+        # Python has no file list at such an address. test_site.py reads a file through the list.
+        expect_her_lesson_to_run(window.new_page(), server.url.replace("127.0.0.1", PLAIN_HOST))
         expect_her_explorers_in_the_demo(window, server.url)
 
 

@@ -355,6 +355,7 @@ def test_python_reads_and_writes_the_file_list_after_any_kind_of_load(window, se
     page.get_by_role("button", name="Back to the lesson").click()
     code = "import shutil\nprint(open(shutil.copyfile('mine.csv', 'out.csv')).readline(), end='')"
     assert run(page, code) == "t,µ\n"
+    assert run(page, "print(open('glossary.ipynb').read(1))") == "{\n"  # a published file
     for ignore_cache in (False, True):
         page.evaluate("window.old = true")
         window.new_cdp_session(page).send("Page.reload", {"ignoreCache": ignore_cache})

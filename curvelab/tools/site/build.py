@@ -126,7 +126,7 @@ def _write_figures(
     found: dict[str, figures.Figure],
     site: Path,
 ) -> None:
-    """Write what `show.py` needs: the list of explorers, and a pack of the files that make them."""
+    """Write the list of explorers, and the pack of files that `published.py` opens."""
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         for name, path in chosen.files.items():
             if name in published:  # only its code
@@ -136,8 +136,12 @@ def _write_figures(
                 archive.writestr(zipfile.ZipInfo(name), path.read_bytes())
     pack = f"files-{sha256(buffer.getvalue()).hexdigest()[:12]}.pack"
     (site / pack).write_bytes(gzip.compress(buffer.getvalue(), mtime=0))
-    index = {"files": pack, "figures": {name: vars(figure) for name, figure in found.items()}}
-    (site / "figures.json").write_text(json.dumps(index), "utf-8")
+    index = {
+        "files": pack,
+        "has_files": len(chosen.files) > len(published),  # besides its notebooks
+        "figures": {name: vars(figure) for name, figure in found.items()},
+    }
+    (site / "course.json").write_text(json.dumps(index), "utf-8")
 
 
 def _write_data(code: dict[str, list[str]], found: dict[str, figures.Figure], folder: Path) -> None:

@@ -1,11 +1,8 @@
 """The demo, or one explorer, at lab/index.html?show=NAME. This runs in the browser's Python."""
 
-import io
 import json
 import re
-import zipfile
 from functools import partial
-from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
@@ -16,14 +13,11 @@ from curvelab.course.live.explorer import Explorer
 from curvelab.library.errors import InputError
 from curvelab.tools.demo import Demo
 
-from . import kernel
-
-# Python cannot see the file list from a frame, and the learner may have changed what is in it.
-FOLDER = Path("/tmp/course")
+from .published import published_copy
 
 
 def show(query: str, index: str) -> Demo:
-    """`query` is the page's. `index` is the text of figures.json, which `build.py` writes."""
+    """`query` is the page's. `index` is the text of course.json, which `build.py` writes."""
     asked = dict(parse_qsl(query, keep_blank_values=True))
     course = json.loads(index)
     figures = course["figures"]
@@ -64,11 +58,9 @@ def _make(name: str, figure: dict[str, Any], files: str) -> Explorer:
         return getattr(explorers, name)()
     from curvelab.tools.demo.user_file import explorers_of
 
-    if not FOLDER.exists():
-        zipfile.ZipFile(io.BytesIO(kernel.fetch(files, "the course's files"))).extractall(FOLDER)
     # A cell that fails, such as an exercise with a blank in it, need not stop the explorer.
     failures: list[str] = []
-    started = explorers_of(FOLDER / figure["file"], figure["cells"], failures)
+    started = explorers_of(published_copy(files, figure["file"]), figure["cells"], failures)
     wanted = [each for each in started if each.live.description == figure["description"]][-1:]
     for other in set(started) - set(wanted):
         other.close()

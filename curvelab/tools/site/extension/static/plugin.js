@@ -2,16 +2,17 @@
 import { showStandalone } from "./standalone.js";
 import { addButtons } from "./buttons.js";
 import { followLinks, oneAtATime, openFromAddress } from "./layout.js";
-import { ORIGINAL, lessonOf } from "./latest.js";
-import { enableStop, importAhead, waitingExecutor } from "./running.js";
+import { ORIGINAL, ROOT, lessonOf } from "./latest.js";
+import { enableStop, importAhead, supplyFiles, waitingExecutor } from "./running.js";
 import { keepSaved, workbenchKeeper } from "./saving.js";
 
 const attached = new WeakSet();
 
 // Once for each open document: save it as it changes, and load its packages early.
-async function attach(context, app) {
+async function attach(context, app, course) {
   if (!context || attached.has(context)) return;
   attached.add(context);
+  if (course.has_files) supplyFiles(context, course.files);
   await context.ready;
   // A copy from an earlier site is known only by its name, so record that before it is lost.
   const { path } = context;
@@ -30,6 +31,7 @@ function reloadIfStale() {
 
 export async function makePlugins(load) {
   reloadIfStale();
+  const course = await (await fetch(new URL("course.json", ROOT))).json(); // see build.py
   const apputils = await load("@jupyterlab/apputils");
   const { IDocumentManager, IDocumentWidgetOpener } = await load("@jupyterlab/docmanager");
   const { IRenderMimeRegistry } = await load("@jupyterlab/rendermime");
@@ -46,14 +48,14 @@ export async function makePlugins(load) {
     activate(app, documents, opener, rendermime, serviceWorker, kernelClient, notebooks) {
       // A kernel asks this before it uses the file list. JupyterLite's own answer may be early or late.
       Object.defineProperty(serviceWorker, "enabled", { get: () => Boolean(navigator.serviceWorker?.controller) });
-      opener.opened.connect((_, widget) => attach(documents.contextForWidget(widget), app));
+      opener.opened.connect((_, widget) => attach(documents.contextForWidget(widget), app, course));
       globalThis.curvelabKeeper = workbenchKeeper(app.serviceManager.contents);
       addButtons(app, notebooks, Widget);
       oneAtATime(app, notebooks, apputils);
       enableStop(app, kernelClient, notebooks);
       openFromAddress(app, documents);
       followLinks();
-      showStandalone(app, load, rendermime);
+      showStandalone(app, load, rendermime, course);
     },
   };
   return [main, waitingExecutor(await load("@jupyterlab/notebook"))];

@@ -25,6 +25,23 @@ export function importAhead({ model, sessionContext }) {
   if (names.length) sessionContext.session?.kernel?.createComm("curvelab-import").open({ names });
 }
 
+// With no service worker, Python cannot see the file list. A teacher's modules and data must still load.
+export function supplyFiles({ path, sessionContext }, pack) {
+  const code = `__import__("curvelab.tools.site.published", fromlist="_").published_copy(${JSON.stringify(pack)}, ${JSON.stringify(path)})`;
+  let supplied = null; // the kernel that has them
+  function supply(_, status) {
+    const kernel = sessionContext.session?.kernel;
+    if (status === "restarting") supplied = null;
+    else if (kernel && kernel !== supplied && !navigator.serviceWorker?.controller) {
+      supplied = kernel;
+      kernel.requestExecute({ code, silent: true, stop_on_error: false }).done.catch(console.warn);
+    }
+  }
+  sessionContext.kernelChanged.connect(supply);
+  sessionContext.statusChanged.connect(supply);
+  supply();
+}
+
 // JupyterLite's own interrupt only drops the cells that are waiting. Stop the running one too.
 export function enableStop({ commands }, client, notebooks) {
   const commandId = "curvelab-site:restart";

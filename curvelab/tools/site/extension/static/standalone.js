@@ -1,27 +1,23 @@
 // The demo, one explorer or the workbench, at lab/index.html?show=NAME: one output fills the window.
 import { CANNOT_SAVE, linkToMap } from "./buttons.js";
-import { ROOT } from "./latest.js";
 
 const PRIVACY_NOTE = "Your data stay in this browser, which keeps them until its site data are cleared.";
 const WORKBENCH = "import curvelab as cl\ncl.explore.workbench()";
 
 // A string in JSON is a string in Python too, so the address is never run as code.
-async function codeToShow(query) {
-  const index = await (await fetch(new URL("figures.json", ROOT))).text();
-  return `from curvelab.tools.site.show import show\nshow(${JSON.stringify(String(query))}, ${JSON.stringify(index)})`;
-}
+const codeToShow = (...texts) => `from curvelab.tools.site.show import show\nshow(${texts.map((text) => JSON.stringify(text))})`;
 
 // show.py reports the query that would open what is now shown.
 function followInAddress(kernel) {
   kernel.registerCommTarget("curvelab-shown", (_, { content }) => history.replaceState(null, "", `?${content.data.query}`));
 }
 
-export async function showStandalone(app, load, sharedRendermime) {
+export async function showStandalone(app, load, sharedRendermime, course) {
   const query = new URLSearchParams(location.search);
   if (!query.has("show")) return;
   const name = query.has("demo") ? "demo" : query.get("show");
   const isWorkbench = name === "workbench" && !query.has("scene");
-  const code = isWorkbench ? WORKBENCH : codeToShow(query);
+  const code = isWorkbench ? WORKBENCH : codeToShow(location.search.slice(1), JSON.stringify(course));
   const page = Object.assign(document.createElement("main"), { className: "curvelab-alone" });
   const header = page.appendChild(document.createElement("header"));
   if (isWorkbench) {
@@ -50,5 +46,5 @@ export async function showStandalone(app, load, sharedRendermime) {
   followInAddress(context.sessionContext.session.kernel);
   const area = new SimplifiedOutputArea({ model: new OutputAreaModel({ trusted: true }), rendermime });
   Widget.attach(area, page);
-  await SimplifiedOutputArea.execute(await code, area, context.sessionContext, { cellId: name });
+  await SimplifiedOutputArea.execute(code, area, context.sessionContext, { cellId: name });
 }
