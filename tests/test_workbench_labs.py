@@ -308,6 +308,27 @@ def test_a_slip_in_a_box_is_named_and_zero_is_exact_however_it_is_written(bench)
     assert "Cannot fix 'b = q'" in do(bench, {"Fixed values": "b = q"})
 
 
+@pytest.mark.parametrize(
+    "chosen, advice",
+    [
+        ({READINGS: "1e6"}, "Measure standards that span the reading."),
+        ({READINGS: "2", "Or type a formula": "a*(x-3)^2 + c"}, "on one side of the turn."),
+        ({READINGS: "2, 9000"}, "Put ; between samples, and write decimals with a point."),
+        ({READINGS: "2", "Error bars": "bar"}, "differ, so type the reading with its own, as in"),
+    ],
+)
+def test_advice_on_a_reading_is_in_the_workbenchs_terms(bench, chosen, advice):
+    rows = [(1, 4.1, 0.1), (2, 1, 0.2), (3, 0.1, 0.1), (4, 1.1, 0.3), (5, 3.9, 0.1), (6, 9, 0.2)]
+    do(bench, {"Paste": table(rows, "x,y,bar")})
+    assert advice in do(bench, chosen)
+
+
+@pytest.mark.parametrize("typed", ["(1.5 ± 0.1)e-3", "(1.5+-0.1)E-3", "1.5e-3 +/− 1e-4"])
+def test_a_constant_and_its_error_may_share_an_exponent(typed):
+    inverse = cl.evaluate(f"3/{typed}")
+    assert (inverse.n, inverse.s) == approx((2000, 2000 / 15))
+
+
 def test_the_latex_has_no_sign_that_stops_pdflatex(bench):
     do(bench, {"Paste": table(RUN, "c (mg L⁻¹),A₄₂₀ (V/√Hz)"), "Save": "tex"})
     latex = bench.saved["tex"].decode()

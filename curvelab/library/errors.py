@@ -23,6 +23,17 @@ class UndefinedError(FitError):
         return f"The formula is undefined at {place}. Drop that row, or change the formula."
 
 
+class ArgumentError(InputError):
+    """The advice is about Python's arguments. A form can give its own, for the same `cause`."""
+
+    def __init__(self, cause: str, problem: str, advice: str) -> None:
+        super().__init__(cause, problem, advice)
+        self.cause, self.problem, self.advice = self.args
+
+    def __str__(self) -> str:
+        return f"{self.problem} {self.advice}"
+
+
 def listing(items: Iterable[object], word: str = "and") -> str:
     """Join items as a sentence would: `a, b and c`."""
     *others, last = [str(item) for item in items]

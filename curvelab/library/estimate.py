@@ -8,7 +8,7 @@ import numpy as np
 from . import progress, solver
 from .arrays import Array
 from .best_curve import BestCurve, shaped
-from .errors import InputError, listing
+from .errors import ArgumentError, InputError, listing
 from .inputs.data import read_sigma, sigma_from_weights
 from .inputs.problem import Problem
 from .inputs.uncertain import nominal, own_error
@@ -240,11 +240,12 @@ class Estimate(BestCurve):
         with np.errstate(all="ignore"):
             chi2 = np.nansum((deviations / noise) ** 2)
         if len(noise) > 1 and scores.f_test(chi2, len(noise) - 1, dof, dof)[1] < IMPLAUSIBLE:
-            raise InputError(
+            raise ArgumentError(
+                "several samples",
                 f"These readings span {np.ptp(deviations):.3g}, far more than noise of about "
-                f"{noise.mean():.2g} explains, so they cannot be of one sample. To read each by "
-                "itself, use [fit.inverse(y) for y in readings]. If they are of one noisy sample, "
-                "pass their sigma."
+                f"{noise.mean():.2g} explains, so they cannot be of one sample.",
+                "To read each by itself, use [fit.inverse(y) for y in readings]. "
+                "If they are of one noisy sample, pass their sigma.",
             )
 
     def _new_noise(self, expected: Array, sigma: Any, weights: Any) -> Array | float:
@@ -262,5 +263,7 @@ class Estimate(BestCurve):
             return self._noise
         if np.ptp(data.sigma):
             what, argument = ("weights",) * 2 if data.is_relative else ("error bars", "sigma")
-            raise InputError(f"The {what} differ, so give the new point's as {argument}=.")
+            raise ArgumentError(
+                "unequal bars", f"The {what} differ,", f"so give the new point's as {argument}=."
+            )
         return self._noise * data.sigma[0]

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from curvelab.library.errors import InputError, listing
+from curvelab.library.inputs import tokens
 
 from .answer_key import AnswerKey
 
 # What may stand between two values: "1, 2", "1 and 2", "1 to 2", "4 by 4", or the x of "4x4".
 SEPARATOR = re.compile(r"[,;]|\band\b|\bto\b|\bby\b|(?<=\d) ?[x×] ?(?=\d+\W*$)")
 # ±, +/- or +-, with the spaces around it.
-PLUS_MINUS = re.compile(r"\s*(?:±|\+/?-)\s*")
+PLUS_MINUS = re.compile(rf"\s*{tokens.PLUS_MINUS}\s*")
 # "(640 ± 66) km/s": the groups are the value with its error, and what applies to both.
 BRACKETED = re.compile(r"\((.*±.*)\)(.*)")
 # "10.02(3)", where the digits in brackets are the error in the value's last places.

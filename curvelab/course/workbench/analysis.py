@@ -11,10 +11,12 @@ import numpy as np
 import pandas as pd
 
 import curvelab as cl
-from curvelab.library.errors import InputError, UndefinedError, listing
+from curvelab.library.errors import ArgumentError, InputError, UndefinedError, listing
 from curvelab.library.inputs.groups import read_groups
 from curvelab.library.inputs.models import Model
 from curvelab.library.inputs.problem import build_problem
+from curvelab.library.inputs.tokens import PLUS_MINUS
+from curvelab.library.inputs.uncertain import nominal
 from curvelab.library.inputs.units import PURE, product, split_unit
 from curvelab.library.reports import report, text
 
@@ -23,6 +25,13 @@ from .points import Memo, Points
 from .typed import parts, read_fixed, read_formulas
 
 ROOT_N = "These are √N bars on small counts, which pull the curve low. Set Error bars to counts."
+# For each cause of an ArgumentError.
+ADVICE = {
+    "no root": "Measure standards that span the reading.",
+    "several roots": "Leave out the points on one side of the turn.",
+    "several samples": "Put ; between samples, and write decimals with a point.",
+    "unequal bars": "so type the reading with its own, as in 0.45 ± 0.01.",
+}
 
 
 @dataclass(frozen=True)
@@ -139,7 +148,7 @@ class Analysis:
                 "Leave that point out, or change the formula."
             )
         except InputError as error:
-            return _in_our_terms(str(error))
+            return _in_our_terms(error)
         remarks = cl.remarks(fit, numbers)
         remarks.pop("counts", None)  # the notes say it, in the workbench's terms
         return Fitted(name, call, fit, fit._problem.unfixed.formula, list(remarks.values()))
@@ -189,7 +198,7 @@ class Analysis:
                 try:
                     result.calls[name], derived[name] = _first_to_succeed(calls, names)
                 except InputError as error:
-                    failures.setdefault(name, f"{name}: {_in_our_terms(str(error))}")
+                    failures.setdefault(name, f"{name}: {_in_our_terms(error)}")
                     continue
                 result.derived.append(
                     _derived(name, derived[name], self._unit(name, unit), formula)
@@ -217,7 +226,7 @@ class Analysis:
             runs = read_groups(runs, None, len(runs))
         for number, sample in enumerate(samples, start=1):
             readings = [*map(_number, parts(sample, ","))]
-            is_exact = re.search(r"(±|\+/?-)\s*0\.?0*$", sample)
+            is_exact = re.search(rf"{PLUS_MINUS}\s*0\.?0*$", sample)
             for run in runs:
                 name = split_unit(points.x)[0] + (f" {number}" if len(samples) > 1 else "")
                 name += "" if run is None else f"[{run}]"
@@ -246,7 +255,7 @@ class Analysis:
 
 
 def _derived(name: str, number: Any, unit: str, formula: str) -> Quantity:
-    value = getattr(number, "nominal_value", number)
+    value = nominal(number)
     error = getattr(number, "std_dev", 0)
     return Quantity(name, value, error, text.with_error(value, error), unit, formula)
 
@@ -270,15 +279,8 @@ def _first_to_succeed(calls: list[Call], names: Names) -> tuple[Call, Any]:
     raise errors[0]
 
 
-def _in_our_terms(message: str) -> str:
-    """The library's advice names Python's arguments. Put the workbench's in its place."""
-    advice = {
-        r"^groups ": "The column under Runs ",
-        r" or, to extrapolate, pass within=.*": ".",
-        r"Choose one with within=.*": "Leave out the points on one side of the turn.",
-        r"To read each by itself.*": "Put ; between samples, and write decimals with a point.",
-        r"give the new point's as sigma=.": "type the reading with its own, as in 0.45 ± 0.01.",
-    }
-    for pattern, words in advice.items():
-        message = re.sub(pattern, words, message)
-    return message
+def _in_our_terms(error: InputError) -> str:
+    """The error's message, with the workbench's advice in place of Python's."""
+    if isinstance(error, ArgumentError):
+        return f"{error.problem} {ADVICE[error.cause]}"
+    return str(error)

@@ -9,7 +9,7 @@ from typing import Any
 from curvelab.library.errors import InputError
 from curvelab.library.inputs.families import FAMILIES
 from curvelab.library.inputs.parser import parse
-from curvelab.library.inputs.tokens import NAME, NEEDS_QUOTING, NUMBER
+from curvelab.library.inputs.tokens import NAME, NEEDS_QUOTING, NUMBER, PLUS_MINUS, QUOTED
 from curvelab.library.inputs.units import split_unit
 from curvelab.library.methods.readings import error_of
 
@@ -19,7 +19,8 @@ from .work import COUNTS, NO_BARS, OWN, TYPED, Work, with_pair
 
 # A word in a column's name that makes it the error of the column before it.
 ERROR_WORD = re.compile(
-    r"(?<![a-z])(err(or)?s?|unc(ertainty)?|sigma|σ|±|\+/?-|sd|std|sem)(?![a-z])", re.IGNORECASE
+    rf"(?<![a-z])(err(or)?s?|unc(ertainty)?|sigma|σ|{PLUS_MINUS}|sd|std|sem)(?![a-z])",
+    re.IGNORECASE,
 )
 COLUMN_FIELDS = ("x", "y", "runs", "average_by", "histogram")
 MOST_CELLS = 20_000  # that are typed or pasted into the table
@@ -239,4 +240,4 @@ def _respelled(formula: str, names: dict[Any, str]) -> str:
             return match[0]
         return _quoted(spellings[old])
 
-    return re.sub("|".join(["`[^`]+`", *columns, NUMBER, NAME]), respell, formula)
+    return re.sub("|".join([QUOTED, *columns, NUMBER, NAME]), respell, formula)

@@ -13,11 +13,11 @@ from typing import NamedTuple, NoReturn
 from curvelab.library.errors import InputError, listing
 
 from .functions import CALLABLE, FUNCTIONS
-from .tokens import NAME, NUMBER
+from .tokens import NAME, NUMBER, QUOTED
 
 LARGEST_ROOT = 9  # x^5/120 is a term of a series, not a 120th root
 # One token with a value: a number, a name, or a column in backticks.
-OPERAND = rf"(?:{NUMBER}|{NAME}|`[^`]+`)"
+OPERAND = rf"(?:{NUMBER}|{NAME}|{QUOTED})"
 # A power whose exponent has no brackets: x^2 or (a + b)^-k.
 BARE_POWER = re.compile(rf"(?P<base>.*)\^(?P<exponent>-?{OPERAND})")
 # An operand, perhaps raised to a number: s or s^2.

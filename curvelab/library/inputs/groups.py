@@ -101,9 +101,9 @@ def read_groups(groups: Any, y: Any, n: int) -> list[Any]:
             raise InputError(f"groups[{i}] is missing. Give each point the label of its run.")
     count = len(set(labels))
     if count > MAX_RUNS:
-        raise InputError(f"groups has {count} different labels; the limit is {MAX_RUNS} runs.")
+        raise InputError(f"The runs have {count} different labels; the limit is {MAX_RUNS} runs.")
     if count != len(set(map(str, labels))):
-        raise InputError("groups mixes numbers and text that read the same. Use one kind.")
+        raise InputError("The runs' labels mix numbers and text that read the same. Use one kind.")
     return labels
 
 

@@ -10,6 +10,10 @@ SPELLINGS = str.maketrans("−–×·⋅÷[]{}₀₁₂₃₄₅₆₇₈₉", "
 SUPERSCRIPTS = "⁺⁻⁽⁾⁰¹²³⁴⁵⁶⁷⁸⁹ᵃᵇᶜᵏᵐⁿᵗˣ"
 # 12, 1.5, 2. or .5, perhaps with an exponent such as e-3.
 NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+# ±, +/- or +-, with either kind of minus.
+PLUS_MINUS = r"(?:±|\+/?[-−])"
+# A name in backticks.
+QUOTED = "`[^`]+`"
 # π alone, or a letter and then letters and digits. [^\W\d] is a letter of any alphabet, or _.
 NAME = rf"π|[^\W\dπ{SUPERSCRIPTS}][^\Wπ{SUPERSCRIPTS}]*"
 # A column's name that would be split or respelled: it has a space, bracket, dot or small digit.
@@ -26,7 +30,7 @@ def tokenise(text: str, columns: Collection[str]) -> list[str]:
     # Find those columns first: anything in backticks, or such a name that ends a word. The
     # longest is tried first, and none may follow a letter.
     names = sorted((c for c in columns if re.match(NEEDS_QUOTING, c)), key=len, reverse=True)
-    column = "|".join([r"`[^`]+`", *(re.escape(name) + r"(?!\w)" for name in names)])
+    column = "|".join([QUOTED, *(re.escape(name) + r"(?!\w)" for name in names)])
     tokens = []
     for i, piece in enumerate(re.split(rf"((?<![^\W\d])(?:{column}))", text)):
         if i % 2:  # the split alternates between other text and columns

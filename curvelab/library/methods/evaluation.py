@@ -13,12 +13,15 @@ from curvelab.library.arrays import Array
 from curvelab.library.errors import InputError, listing
 from curvelab.library.inputs.formula import Compiled, Formula, derivative, real
 from curvelab.library.inputs.parser import parse
-from curvelab.library.inputs.tokens import NUMBER
+from curvelab.library.inputs.tokens import NUMBER, PLUS_MINUS, QUOTED
 from curvelab.library.inputs.uncertain import nominal
 
-# "9.81 ± 0.02", "9.81 +- 2%" or "9.81(2)". It must not be the end of a name, or a power.
+# "9.81 ± 0.02", "9.81 +- 2%", "9.81(2)" or "(1.5 ± 0.1)e-3".
+# It must not be the end of a name, or a power.
 CONSTANT = re.compile(
-    rf"(?<![\w.^])(?:({NUMBER})\s*(?:±|\+/?-)\s*({NUMBER})(\s*%)?|\d*\.\d+\(\d+\)(?:[eE][-+]?\d+)?)"
+    rf"(?<![\w.^])(?:({NUMBER})\s*{PLUS_MINUS}\s*({NUMBER})(\s*%)?"
+    r"|\d*\.\d+\(\d+\)(?:[eE][-+]?\d+)?"
+    rf"|\(-?{NUMBER} ?{PLUS_MINUS} ?{NUMBER}\)[eE][-+]?\d+)"
 )
 
 
@@ -49,7 +52,7 @@ def evaluate(formula: str, *values: Mapping[str, Any]) -> Any:
 def _constant(match: re.Match[str]) -> Any:
     value, error, is_percent = match.groups()
     if not value:
-        return ufloat_fromstr(match[0])
+        return ufloat_fromstr(re.sub(PLUS_MINUS, "±", match[0]))
     size = float(error) * (float(value) / 100 if is_percent else 1)
     return ufloat(float(value), size) if size else float(value)
 
@@ -58,7 +61,7 @@ def read(formula: str, known: Mapping[str, Any], offered: str) -> tuple[sp.Expr,
     """The formula and the names in it, which must all be known."""
     if "=" in formula:
         raise InputError("Give each formula its own name, with ; between, as in u = 1/a; v = 2*b.")
-    if re.search(r"±|\+/?-", re.sub("`.*?`", "", formula)) and formula not in known:
+    if re.search(PLUS_MINUS, re.sub(QUOTED, "", formula)) and formula not in known:
         raise InputError("± goes between two plain numbers, as in 9.81 ± 0.02 or 2*(5 ± 1%).")
     expr, names, _ = parse(formula, known)
     if unknown := [name for name in names if name not in known]:

@@ -12,7 +12,7 @@ import sympy as sp
 from curvelab.library.arrays import Array
 from curvelab.library.errors import InputError, listing
 from curvelab.library.inputs import units
-from curvelab.library.inputs.tokens import NUMBER
+from curvelab.library.inputs.tokens import NUMBER, PLUS_MINUS, QUOTED
 from curvelab.library.inputs.values import whole_number
 
 from .evaluation import CONSTANT, read, value_and_slopes
@@ -148,7 +148,7 @@ def with_columns(
 
 def _error(typed: str | float, name: str, columns: dict[str, _Column]) -> Array:
     """Each row's error, as it was typed for a whole column."""
-    text = re.sub(r"^(±|\+/?-)\s*", "", str(typed).strip())
+    text = re.sub(rf"^{PLUS_MINUS}\s*", "", str(typed).strip())
     if text in columns:
         return columns[text].values
     if re.fullmatch(r"\d+,\d+ ?%?", text):
@@ -180,7 +180,7 @@ def _calculate(formula: str, columns: dict[str, _Column]) -> _Column:
         return f"`{name}`"
 
     formula = MEAN.sub(name_mean, formula)
-    if re.search(r"\bmean\s*\(", re.sub("`.*?`", "", formula)):
+    if re.search(r"\bmean\s*\(", re.sub(QUOTED, "", formula)):
         raise InputError("Write a mean with commas and both brackets, as in mean(t1, t2, t3).")
     expr, names = read(formula, known, listing(columns))
     values, slopes = value_and_slopes(expr, {name: known[name].values for name in names})

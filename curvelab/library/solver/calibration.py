@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from curvelab.library.arrays import Array
-from curvelab.library.errors import InputError, listing
+from curvelab.library.errors import ArgumentError, InputError, listing
 
 GRID = 4000  # cells in which to look for a crossing, besides those between the data's own x
 SUBDIVISIONS = 256  # cells into which each zoom divides the one that holds the crossing
@@ -39,17 +39,19 @@ def crossing(curve: Curve, level: float, x: Array, within: Any) -> float:
     span = f"{low:.6g} and {high:.6g}"
     if not roots:
         reach = f"{np.nanmin(heights) + level:.6g} to {np.nanmax(heights) + level:.6g}"
-        raise InputError(
-            f"The curve never reaches {level:.6g} between x = {span}, where it runs from {reach}. "
-            "Measure standards that span the reading or, to extrapolate, pass within=(low, high)."
+        raise ArgumentError(
+            "no root",
+            f"The curve never reaches {level:.6g} between x = {span}, where it runs from {reach}.",
+            "Measure standards that span the reading or, to extrapolate, pass within=(low, high).",
         )
     if len(roots) > 1:
         named = [f"{root:.6g}" for root in roots]
         if len(named) > MAX_NAMED:
             named[MAX_NAMED:] = ["more"]
-        raise InputError(
-            f"The curve reaches {level:.6g} at several x between {span}: {listing(named)}. "
-            "Choose one with within=(low, high)."
+        raise ArgumentError(
+            "several roots",
+            f"The curve reaches {level:.6g} at several x between {span}: {listing(named)}.",
+            "Choose one with within=(low, high).",
         )
     return roots[0]
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from curvelab.library.inputs.tokens import PLUS_MINUS
+
 # What people and programs write for a missing value.
 GAPS = {"NA", "N/A", "n/a", "n.a.", "NaN", "nan", "NAN", "null", "NULL", "None", "-", "–", "—"}
 SAMPLE_LINES = 20  # to judge a table's shape by: enough to outvote a few odd ones
@@ -34,7 +36,6 @@ _SIMPLE_UNIT = (
 # A product or quotient of up to five of them: 1/s or kg·m/s².
 UNIT = rf"(?:1/)?{_SIMPLE_UNIT}(?:[/*·. ]{_SIMPLE_UNIT}){{0,4}}"
 
-PLUS_MINUS = r"(?:±|\+/?[-−])"
 # A value with its error, line by line: the value; ± and the error, or else the error in brackets;
 # and an exponent and a unit for both. So 0.42 ± 0.02, 5 V +- 1 V, (1.2 ± 0.1)e-3 or 0.90(2) s.
 WITH_ERROR = (
