@@ -34,6 +34,8 @@ PATIENCE = int(
 PANEL = "jupyterapp.shell.currentWidget"
 LOAD = f"notebook => {PANEL}.model.fromJSON(notebook)"
 TELL_OF_RESTART = f"{PANEL}.sessionContext.statusChanged.emit('restarting')"
+# A reset collects garbage, which takes a second on the site. The next need not search what is left.
+CLEAR_NAMES = "%reset -f\n__import__('gc').freeze()"
 CLOSE_ALL = """async () => {
     const documents = [...jupyterapp.shell.widgets("main")].filter((widget) => widget.context);
     await Promise.all(documents.map(({ context }) => context.sessionContext.shutdown()));
@@ -221,7 +223,7 @@ class Lab:
     def running(self, *cells, size=(1280, 720)):
         """Run these cells, with none of the last test's names."""
         with self.holding(cells, size) as page:
-            run(page, "%reset -f")
+            run(page, CLEAR_NAMES)
             run_all(page)
             yield page
 

@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import os
 import subprocess
 import sys
@@ -9,13 +10,20 @@ import pytest
 from filelock import FileLock
 from matplotlib import pyplot
 
-from tests import browser
+from tests import browser, collect_seldom
 from tests.site import Site, served
 
 matplotlib.use("agg")
 SHARED = Path(__file__).parents[2] / "shared"
 # Each worker has one core. A pool of threads for numpy would only spin, and slow the other.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("PYTHONSTARTUP", collect_seldom.__file__)  # which a kernel runs
+# Each frame of a spinner or of a blinking cursor would be drawn, in software, for nobody.
+NO_ANIMATIONS = """{
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("*, ::before, ::after { animation-duration: 0s !important }");
+    document.adoptedStyleSheets.push(sheet);
+}"""
 
 
 def pytest_addoption(parser):
@@ -38,6 +46,12 @@ def pytest_collection_modifyitems(items):
         if not used & {"window", "tablet"}:  # which start a page of their own
             for name in used & {"lab", "site", "binder", "kernel"}:
                 item.add_marker(pytest.mark.xdist_group(name))
+    # The site's tests are the longest. Were they last, one worker would wait for the other.
+    items.sort(key=lambda item: "built" not in item.fixturenames)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # all that has been imported need never be searched for garbage
 
 
 def shared(name):
@@ -102,6 +116,14 @@ def chromium():
     if not browser.CHROMIUM:
         unavailable("needs Chromium on PATH")
     with browser.chromium("--disable-gpu") as running:
+        new_context = running.new_context
+
+        def without_animations(**options):
+            window = new_context(**options)
+            window.add_init_script(NO_ANIMATIONS)
+            return window
+
+        running.new_context = without_animations
         yield running
 
 

@@ -6,10 +6,12 @@ import shutil
 import sys
 import urllib.error
 import urllib.request
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+import curvelab as cl
 from curvelab.tools.demo.app import PAGE
 from tests import browser
 
@@ -49,12 +51,16 @@ def test_the_demo_opens_with_its_token_and_refuses_others(chromium, tmp_path):
         expect_to_end(page, page.url.split("?")[0].rstrip("/"), first)
 
 
-def test_a_reload_ends_the_old_kernel_on_a_jupyter_server_too(lab):
+def test_it_opens_from_a_jupyter_server_as_on_binder_and_a_reload_ends_the_old_kernel(lab):
+    assert Path(cl.__file__).parent / "demo/demo.ipynb" == PAGE  # where links to Binder lead
     shutil.copy(PAGE, lab.folder)
     with lab.browser.new_context() as window:
-        page = window.new_page()
+        page, requests = window.new_page(), []
+        page.on("request", lambda request: requests.append(request.url))
         page.goto(f"{lab.url}/voila/render/demo.ipynb?token={lab.token}")
         first = shown_kernel(page)
+        expect(page.locator(".curvelab-demo")).to_have_css("position", "fixed")
+        assert not [url for url in requests if not url.startswith((lab.url, "data:", "blob:"))]
         page.reload()
         assert shown_kernel(page) != first
         expect_to_end(page, lab.url, first)

@@ -12,6 +12,7 @@ from curvelab.course.cells import with_exercises
 from curvelab.course.exercises import of_lesson
 from tests import outputs
 from tests.browser import (
+    CLEAR_NAMES,
     PANEL,
     TELL_OF_RESTART,
     cells,
@@ -45,7 +46,7 @@ def next_day(host, saved_cells, quickly=False):
     with host.holding(saved_cells) as page:
         command(page, "docmanager:save")
         if quickly and isinstance(host, Site):
-            run(page, "%reset -f")
+            run(page, CLEAR_NAMES)
             page.evaluate(TELL_OF_RESTART)
         else:
             page.evaluate(f"{PANEL}.sessionContext.restartKernel()")

@@ -16,6 +16,7 @@ from curvelab.course.live.outputs import WIDGET
 from curvelab.course.refresh import executed
 from curvelab.tools.demo import TITLES
 from tests import outputs, prose
+from tests.browser import CLEAR_NAMES
 from tests.conftest import shared
 from tests.verdicts import verdicts
 
@@ -39,7 +40,7 @@ def running_kernel(tmp_path_factory):
 def kernel(running_kernel):
     """With no names in it. test_getting_ready.py runs each lesson in a kernel of its own."""
     executed(
-        nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("%reset -f")]), running_kernel
+        nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(CLEAR_NAMES)]), running_kernel
     )
     return running_kernel
 

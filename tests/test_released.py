@@ -12,6 +12,7 @@ import pytest
 
 import curvelab as cl
 from curvelab.course.refresh import executed
+from tests.browser import CLEAR_NAMES
 from tests.conftest import SHARED
 from tests.verdicts import verdicts
 
@@ -50,7 +51,7 @@ def solved_lessons(release, folder):
 
 def run_in_turn(sources_of_each):
     """Run several notebooks' code in one kernel, clearing its names between them."""
-    sources = [source for sources in sources_of_each for source in ("%reset -f", *sources)]
+    sources = [source for sources in sources_of_each for source in (CLEAR_NAMES, *sources)]
     return executed(nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, sources)]))
 
 

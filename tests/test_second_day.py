@@ -205,20 +205,24 @@ def test_waking_shows_the_cell_that_failed(binder, saved):
         expect(page.get_by_text("ZeroDivisionError").last).to_be_in_viewport()
 
 
-@pytest.mark.parametrize("ending", ["kernel", "server"])
-def test_the_demo_stops_with_its_kernel_or_its_server(chromium, tmp_path, ending):
-    with chromium.new_context() as window:
+def test_the_demo_stops_with_its_kernel_or_its_server(chromium, tmp_path):
+    def open_demo():
         page = window.new_page()
+        page.goto(f"{url}?token={browser.TOKEN}")
+        expect(point(page)).to_be_visible()
+        expect(page.locator(".curvelab-stopped")).to_be_empty()
+        return page
+
+    with chromium.new_context() as window:
         with browser.demo(tmp_path) as url:
-            page.goto(f"{url}?token={browser.TOKEN}")
-            expect(point(page)).to_be_visible()
-            expect(page.locator(".curvelab-stopped")).to_be_empty()
-            if ending == "kernel":
-                ours = psutil.Process().children()
-                kill_kernels(next(child for child in ours if "demo" in child.cmdline()))
-                expect(page.locator(".curvelab-stopped")).to_contain_text("has stopped")
-        expect(page.locator(".curvelab-stopped")).to_contain_text("has stopped")
-        expect_no_drag(page)
+            loses_kernel = open_demo()
+            ours = psutil.Process().children()
+            kill_kernels(next(child for child in ours if "demo" in child.cmdline()))
+            expect(loses_kernel.locator(".curvelab-stopped")).to_contain_text("has stopped")
+            loses_server = open_demo()
+        for page in (loses_kernel, loses_server):
+            expect(page.locator(".curvelab-stopped")).to_contain_text("has stopped")
+            expect_no_drag(page)
 
 
 def test_waking_a_notebook_that_is_still_opening_asks_for_no_kernel(binder, saved):
