@@ -19,11 +19,10 @@ SHARED = Path(__file__).parents[2] / "shared"
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("PYTHONSTARTUP", collect_seldom.__file__)  # which a kernel runs
 # Each frame of a spinner or of a blinking cursor would be drawn, in software, for nobody.
-NO_ANIMATIONS = """{
-    const sheet = new CSSStyleSheet();
-    sheet.replaceSync("*, ::before, ::after { animation-duration: 0s !important }");
-    document.adoptedStyleSheets.push(sheet);
-}"""
+PAUSE_ENDLESS_ANIMATIONS = """addEventListener("animationstart", ({ target }) => {
+    for (const animation of target.getAnimations({ subtree: true }))
+        if (animation.effect.getTiming().iterations === Infinity) animation.pause();
+}, true)"""
 
 
 def pytest_addoption(parser):
@@ -120,7 +119,7 @@ def chromium():
 
         def without_animations(**options):
             window = new_context(**options)
-            window.add_init_script(NO_ANIMATIONS)
+            window.add_init_script(PAUSE_ENDLESS_ANIMATIONS)
             return window
 
         running.new_context = without_animations

@@ -2,6 +2,9 @@
 
 import functools
 import json
+from unittest import mock
+
+from matplotlib.figure import Figure
 
 import curvelab as cl
 from tests.conftest import shared
@@ -35,6 +38,12 @@ def without_background(explorer):
     """Have it draw no more backgrounds, for a test that never looks at one."""
     explorer.figure.savefig = lambda *_, **__: None
     return explorer
+
+
+def never_drawn(name):
+    """An explorer that does not even draw its first background."""
+    with mock.patch.object(Figure, "savefig"):
+        return without_background(make(name))
 
 
 def words(explorer):

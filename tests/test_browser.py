@@ -5,7 +5,6 @@ import io
 
 import nbformat
 import pytest
-from matplotlib.figure import Figure
 from matplotlib.image import imread
 from playwright.sync_api import expect
 
@@ -14,6 +13,7 @@ from curvelab.course import lessons
 from curvelab.tools.demo import TITLES
 from tests import browser
 from tests.browser import FIGURE, centre, command, slider
+from tests.explorers import never_drawn
 
 
 def readout(scope):
@@ -242,8 +242,7 @@ def expect_to_fit_each_projector(page):
         page.wait_for_function(FILLS_THE_SCREEN, arg=[width, height])
 
 
-def test_the_demo_fills_a_projector_with_no_network(chromium, downloads, tmp_path, monkeypatch):
-    monkeypatch.setattr(Figure, "savefig", lambda *_, **__: None)  # only a twin's words are read
+def test_the_demo_fills_a_projector_with_no_network(chromium, downloads, tmp_path):
     with browser.demo(tmp_path) as url, chromium.new_context() as window:
         page, outside = window.new_page(), []
         window.route(
@@ -253,7 +252,7 @@ def test_the_demo_fills_a_projector_with_no_network(chromium, downloads, tmp_pat
         page.goto(f"{url}?token={browser.TOKEN}")
         question = page.locator(".curvelab-question")
         for title, make in TITLES.items():
-            twin = make()
+            twin = never_drawn(make.__name__)
             page.locator(".curvelab-bar select").select_option(label=title)
             expect(page.locator(FIGURE)).to_have_attribute("aria-label", twin.live.description)
             assert twin.scenes

@@ -14,6 +14,7 @@ from curvelab import draw, text
 from curvelab.course.explorers.common import forecasts
 from tests.explorers import NEXT, labelled, opened, without_background, words
 
+pytestmark = pytest.mark.xdist_group("explorers")  # so that only one worker makes them
 NAN = np.nan
 
 

@@ -16,6 +16,8 @@ from curvelab.library import progress
 from curvelab.tools.demo import TITLES
 from tests.explorers import NEXT, make, opened, picture, words
 
+pytestmark = pytest.mark.xdist_group("explorers")  # so that only one worker makes them
+
 
 @pytest.fixture(params=cl.explore.__all__)
 def explorer(request):

@@ -11,6 +11,7 @@ from curvelab.course.explorers import lesson14_repeated_counts as decay
 from curvelab.course.explorers import lesson15b_lost_digits as digits
 from tests.explorers import labelled, opened, words
 
+pytestmark = pytest.mark.xdist_group("explorers")  # so that only one worker makes them
 REPEAT, BEST = "Repeat the experiment", "Show the best fit"
 
 

@@ -7,6 +7,7 @@ import pytest
 import curvelab as cl
 from tests.explorers import NEXT, labelled, opened, picture, words
 
+pytestmark = pytest.mark.xdist_group("explorers")  # so that only one worker makes them
 # For each scene, a pattern for its answer. The page must show it after Reveal, and not before.
 ANSWERS = {
     "first_fit": ["whole slope", "far less"],

@@ -18,6 +18,7 @@ from curvelab.course.live.shapes import ShapeRenderer
 from tests.explorers import opened
 from tests.test_edges import extremes
 
+pytestmark = pytest.mark.xdist_group("explorers")  # so that only one worker makes them
 RESTYLINGS = [
     {"color": np.array([0.1, 0.2, 0.3])},
     {"color": np.array([0.3, 0.2, 0.1])},

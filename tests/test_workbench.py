@@ -11,14 +11,14 @@ from pytest import approx
 import curvelab as cl
 from curvelab.course.workbench.controls import SAVES
 from curvelab.tools.demo import TITLES, Demo
-from tests.explorers import without_background
+from tests.explorers import never_drawn
 
 NASTY = ['=cmd|"x"', r"<script>$\oops$ it's 100%_&"]
 
 
 @pytest.fixture
 def bench(monkeypatch):
-    made = without_background(cl.explore.workbench())
+    made = never_drawn("workbench")
     made.saved = {}
     monkeypatch.setattr(
         made.files,
