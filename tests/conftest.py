@@ -45,8 +45,8 @@ def pytest_collection_modifyitems(items):
         if not used & {"window", "tablet"}:  # which start a page of their own
             for name in used & {"lab", "site", "binder", "kernel"}:
                 item.add_marker(pytest.mark.xdist_group(name))
-    # The site's tests are the longest. Were they last, one worker would wait for the other.
-    items.sort(key=lambda item: "built" not in item.fixturenames)
+    # The longest tests go first, or at the end one worker would wait for the other.
+    items.sort(key=lambda item: not {"built", "release"} & set(item.fixturenames))
 
 
 def pytest_collection_finish():

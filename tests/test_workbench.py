@@ -8,7 +8,6 @@ import openpyxl
 import pytest
 from pytest import approx
 
-import curvelab as cl
 from curvelab.course.workbench.controls import SAVES
 from curvelab.tools.demo import TITLES, Demo
 from tests.explorers import never_drawn
