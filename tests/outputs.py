@@ -58,6 +58,8 @@ def _blurred(image, height):
 
 
 def same_picture(saved, fresh, reach=REACH):
+    if saved == fresh:  # as they are on the machine that saved them
+        return True
     old, new = (Image.open(io.BytesIO(png)).convert("RGB") for png in (saved, fresh))
     height, new_height = (round(WIDTH * image.height / image.width) for image in (old, new))
     if abs(height - new_height) > reach:
