@@ -75,6 +75,8 @@ class Explorer(widgets.HBox):
         self.controls[name] = control
         self._initial[name] = control.value
         control.observe(lambda _: self._respond(then), "value")
+        if getattr(control, "description", None) == "":
+            control.tooltip = control.tooltip or name  # which then names it for a screen reader
         if isinstance(control, widgets.Widget):
             self.panel.children += (control,)
         return control
@@ -244,9 +246,11 @@ class Explorer(widgets.HBox):
             self.live.show([], self.problem)
 
     def _on_message(self, _: Any, message: dict[str, Any], buffers: Any) -> None:
-        """The page reports that handles have moved, or that the picture was dragged or clicked."""
+        """The page reports its width, a move of handles, or a drag or a click on the picture."""
         with self._one_frame():
             self.live.reply_to = message.get("id", self.live.reply_to)
+            if "room" in message:
+                self.live.fit_into(message["room"])
             for group, index, x, y in message.get("moves", []):
                 handles = self.live.handles[group]
                 points = handles.value.copy()
@@ -259,9 +263,14 @@ class Explorer(widgets.HBox):
 
     def _repr_mimebundle_(self, **kwargs: Any) -> outputs.Bundle:
         """The widget, with a picture for viewers that cannot run it."""
+        if self.live.room:  # the saved picture is the wide one, wherever it was last shown
+            self._respond(lambda: self.live.fit_into(0))
         self.wait()
-        picture = {"image/png": base64.b64encode(self.live.still()).decode()}
-        return outputs.bundle(super()._repr_mimebundle_(**kwargs), self.live, picture)
+        still = {
+            "image/png": base64.b64encode(self.live.still()).decode(),
+            "text/plain": repr(self),  # ipywidgets would cut it short
+        }
+        return outputs.bundle(super()._repr_mimebundle_(**kwargs), self.live, still)
 
     def __repr__(self) -> str:
         return f"Explorer: {self.live.description}"

@@ -1,6 +1,8 @@
 // Shows the frames that figure.py sends, and reports pointer and key events. It does no mathematics.
 const SVG = "http://www.w3.org/2000/svg";
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowDown: [0, -1], ArrowUp: [0, 1] };
+const NARROW = 440; // pixels; with less room than this, Python lays the figure out again
+const FIELDS = ".widget-inline-hbox :is(select, input, textarea, .noUi-handle, .widget-readout)";
 
 function add(parent, tag, className) {
   const svg = ["svg", "g", "path"].includes(tag);
@@ -34,6 +36,19 @@ function setBlock(node, block) {
     patch(row, cells, () => add(row, k ? "td" : "th"), setText));
 }
 
+// ipywidgets names no slider, and no control that lacks a description. A tooltip serves for one.
+function nameControls(scope) {
+  for (const field of scope.querySelectorAll(FIELDS)) {
+    const control = field.closest(".widget-inline-hbox");
+    const label = control.querySelector("label");
+    const name = label?.textContent.trim() || label?.title || control.title;
+    if (field.matches(".widget-readout")) set(field, { role: "textbox", "aria-label": `${name}, as a number` });
+    else if (name && !field.labels?.[0]?.textContent.trim()) set(field, { "aria-label": name });
+  }
+  // In the demo, an answer takes its question's place.
+  for (const words of scope.querySelectorAll(".curvelab-question")) set(words, { "aria-live": "polite" });
+}
+
 function render({ model, el }) {
   const root = add(el, "div", "curvelab-figure mathjax_ignore tex2jax_ignore");
   const stage = add(root, "div", "curvelab-stage");
@@ -47,29 +62,33 @@ function render({ model, el }) {
   set(background, { draggable: false });
   set(overlay, { "aria-hidden": true });
   set(problem, { role: "alert" });
-  set(readout, { "aria-live": "polite" });
 
   // One message is in flight at a time. Newer moves replace those that wait behind it.
   const pending = new Map();
   let inFlight = null;
   let drag; // of the whole picture: its id, where it began, and how far it has gone across and up
+  let room; // the width to lay the figure out for, or 0 if it has room as it was made
   function send() {
-    if (inFlight || !(pending.size || drag)) return;
+    if (inFlight || !(pending.size || drag || room !== undefined)) return;
     inFlight = { id: String(Math.random()), moves: new Map(pending) };
-    model.send({ id: inFlight.id, moves: [...pending.values()], ...(drag && { drag }) });
+    model.send({ id: inFlight.id, moves: [...pending.values()], drag, room });
     pending.clear();
-    drag = undefined;
+    drag = room = undefined;
   }
 
   // Show a handle at a point in the data's units, or at the edge if the point is beyond it.
   function position(node, point) {
-    const { box, limits, name, points } = node.group;
+    const { box, limits, name, points, step } = node.group;
+    const axis = step[1] ? 1 : 0; // a slider has one value: y, unless that is locked
     const fractions = point.map((v, k) => (v - limits[k][0]) / (limits[k][1] - limits[k][0]));
     const [left, bottom] = fractions.map((p, k) => 100 * (box[k] + box[k + 2] * Math.min(1, Math.max(0, p))));
     node.point = point;
     set(node, {
       style: `left:${left}%;bottom:${bottom}%;color:${node.group.color}`,
       "aria-label": points.length > 1 ? `${name} ${node.index + 1}` : name,
+      "aria-valuemin": Math.min(...limits[axis], point[axis]),
+      "aria-valuemax": Math.max(...limits[axis], point[axis]),
+      "aria-valuenow": point[axis],
       "aria-valuetext": point.map((v) => +v.toPrecision(4)).join(", "),
     });
   }
@@ -142,6 +161,7 @@ function render({ model, el }) {
   function paint(frame) {
     const [width, height] = frame.size;
     set(root, { style: `--aspect:${width / height}` });
+    root.classList.toggle("curvelab-narrow", frame.room > 0);
     set(overlay, { viewBox: `0 0 ${width} ${height}` });
     set(layer, { transform: `matrix(1 0 0 -1 0 ${height})` });
     stage.classList.toggle("curvelab-clickable", frame.clickable);
@@ -162,6 +182,8 @@ function render({ model, el }) {
     set(background, { alt: `${model.get("description")} ${frame.spoken}`.trim() });
     setText(problem, frame.problem);
     patch(readout, frame.readout, () => add(readout, "div"), setBlock);
+    // What it says as it opens is no news, so only later changes are announced.
+    if (!readout.ariaLive) setTimeout(() => (readout.ariaLive = "polite"));
     root.dataset.frame = Number(root.dataset.frame) + 1;
   }
 
@@ -186,23 +208,43 @@ function render({ model, el }) {
   }
 
   // Keep plain keys inside the explorer, or the notebook takes them as commands to move and add
-  // cells. Also name a slider's handle for screen readers, which ipywidgets does not.
-  function onFocus({ target }) {
-    const explorer = root.closest(".curvelab-explorer");
-    if (!explorer?.contains(target)) return;
+  // cells.
+  function keepKeys(explorer) {
     explorer.onkeydown = (event) => {
       const forNotebook = event.ctrlKey || event.metaKey || (event.key === "Enter" && event.shiftKey);
       if (!forNotebook) event.stopPropagation();
       if (event.key === "Escape") explorer.closest(".jp-Cell")?.focus();
     };
-    const label = target.closest(".widget-hslider")?.querySelector("label");
-    if (label) set(target, { "aria-label": label.textContent });
   }
 
-  document.addEventListener("focusin", onFocus);
+  // Tell Python of a new width. A new height, which may be its answer, is passed over.
+  let lastRoom;
+  function reportRoom() {
+    const width = el.clientWidth || problem.clientWidth; // on a phone, `el` has no box of its own
+    const wanted = width < NARROW ? width : 0;
+    if (!width || wanted === (lastRoom ?? latest?.room ?? 0)) return;
+    room = lastRoom = wanted;
+    send();
+  }
+
+  // The first change of size is the figure's arrival on the page. Controls may come at any time.
+  const namer = new MutationObserver(() => nameControls(scope));
+  let scope;
+  const sizer = new ResizeObserver(() => {
+    const explorer = root.closest(".curvelab-explorer");
+    if (!explorer) return;
+    scope = root.closest(".curvelab-demo") ?? explorer;
+    namer.observe(scope, { childList: true, subtree: true });
+    nameControls(scope);
+    keepKeys(explorer);
+    reportRoom();
+  });
+  sizer.observe(el);
+  sizer.observe(problem);
+
   model.on("change:frame", show);
   show();
-  return () => document.removeEventListener("focusin", onFocus);
+  return () => [sizer, namer].forEach((observer) => observer.disconnect());
 }
 
 export default { render };

@@ -21,6 +21,7 @@ from matplotlib.figure import Figure
 from curvelab.library.plots import draw
 
 from . import edges
+from .narrow import Layouts
 from .shapes import Shape, ShapeRenderer
 
 HERE = Path(__file__).parent
@@ -93,10 +94,19 @@ class LiveFigure(anywidget.AnyWidget):
         self.on_drag: Callable[[str, list[float], float, float], None] | None = None
         self.reply_to = ""  # the id of the page's last message: it sends no more until answered
         self.spoken = ""  # for screen readers only, where the readout leaves something out
+        self.room = 0  # the width in pixels that it is laid out for, if the page is narrow
+        self._layouts: Layouts | None = None
         self._serials = itertools.count()
         self._renderer = ShapeRenderer(self.figure)
         self._shapes: dict[Artist, list[Shape]] = {}
         self.marks: dict[Artist | Handles, edges.Arrowheads] = {}  # of whatever runs off its axes
+
+    def fit_into(self, room: int) -> None:
+        """Lay the figure out for a narrow page, or with 0 as it was made. The next frame shows it."""
+        self._layouts = self._layouts or Layouts(self.figure)
+        self._layouts.fit(room)
+        self._renderer = ShapeRenderer(self.figure)
+        self.room = room
 
     def _moving_artists(self) -> list[Artist]:
         artists = [a for ax in self.figure.axes for a in ax.get_children() if a.get_animated()]
@@ -143,6 +153,7 @@ class LiveFigure(anywidget.AnyWidget):
         shapes += [mark.as_shape(self.figure) for mark in self.marks.values()]
         frame = {
             "size": list(self.figure.bbox.size),
+            "room": self.room,
             "shapes": shapes,
             "handles": [group.state() for group in self.handles],
             "clickable": self.on_click is not None,
@@ -186,6 +197,7 @@ class LiveFigure(anywidget.AnyWidget):
     def release(self) -> None:
         """Let go of all that is large."""
         self.figure.clear()
+        self._layouts = None
         self.marks = {}
         self.handles = []
         self._shapes = {}

@@ -16,6 +16,8 @@ from matplotlib.patches import Polygon
 
 from curvelab.library.arrays import Array
 
+from .description import describe
+
 # After Okabe and Ito's palette for colour-blind readers. Curves differ in their dashes as well.
 BLUE = "#0072B2"
 RED = "#D1360E"
@@ -39,7 +41,8 @@ class Picture(Figure):
         from IPython.display import Image, display
         from matplotlib import pyplot
 
-        display(Image(render(self, "png", dpi=190), retina=True))
+        data, metadata = Image(render(self, "png", dpi=190), retina=True)._repr_mimebundle_()
+        display(data | {"text/plain": describe(self)}, metadata=metadata, raw=True)
         pyplot.close(self)
 
 

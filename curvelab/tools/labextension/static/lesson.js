@@ -1,6 +1,7 @@
 // A lesson gets itself ready: before a cell runs, so do the cells above it that this kernel has not
 // run. A bar above the page says whether it is ready.
 import { Notice } from "./output.js";
+import { announce } from "./speech.js";
 
 const SHIPPED_ID = /^cell-\d\d/; // of a lesson's own cells, in every release
 const TIME_LIMIT = 10; // seconds for each of the learner's cells, when it was not they who ran it
@@ -179,7 +180,11 @@ export class Lesson {
 
   showState() {
     const { words = "the first cell", cell } = this.progress ?? {};
-    const show = (...notice) => this.bar.show(this.state, ...notice);
+    const show = (text, ...button) => {
+      // A screen reader hears of each change of state, and not of each cell on the way.
+      if (this.state !== (this.bar.node.dataset.state ?? this.state)) announce(text);
+      this.bar.show(this.state, text, ...button);
+    };
     if (this.state === "ready") show("Ready: you can run any cell.");
     else if (this.state === "working") show(`Getting ready: ${words}…`, cell && "Skip this cell", () => this.skip(cell));
     else if (this.failedCell) show("Not ready: a cell ended in an error.", "Show it", () => this.notebook.scrollToCell(this.failedCell));

@@ -25,7 +25,7 @@ export function isCurvelabOutput(data) {
 export class Notice {
   constructor(className) {
     this.node = Object.assign(document.createElement("div"), { className });
-    this.text = Object.assign(document.createElement("span"), { role: "status" });
+    this.text = document.createElement("span");
     this.button = document.createElement("button");
     this.button.dataset.lmSuppressShortcuts = "true"; // or Enter would open the cell's editor
     this.node.append(this.text, this.button);
@@ -79,8 +79,6 @@ export function outputClass({ Panel, Widget }) {
       const drawn = this.draw({ data: still, metadata: model.metadata, trusted: model.trusted });
       this.setState("asleep");
       await drawn;
-      const picture = this.body.node.querySelector("img:not([alt])");
-      picture?.setAttribute("alt", still["text/plain"] ?? "");
     }
 
     // Show the widget if the kernel now has it, or say that it has stopped.

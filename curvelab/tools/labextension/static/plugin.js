@@ -2,6 +2,7 @@
 import { Lesson, isLesson } from "./lesson.js";
 import { MARK, isCurvelabOutput, outputClass } from "./output.js";
 import { Session } from "./session.js";
+import { announcingVerdicts, describePictures, startAnnouncing } from "./speech.js";
 
 function addStyles() {
   const link = document.createElement("link");
@@ -49,7 +50,8 @@ export async function makePlugins(load) {
   const lessons = new Set();
   const lessonOf = (cell) => [...lessons].find(({ notebook }) => notebook.widgets.includes(cell)); // it has no parent until drawn
   const { execute } = CodeCell;
-  CodeCell.execute = (cell, context, metadata) => lessonOf(cell)?.run(cell, metadata) ?? execute(cell, context, metadata);
+  CodeCell.execute = (cell, context, metadata) =>
+    announcingVerdicts(cell, lessonOf(cell)?.run(cell, metadata) ?? execute(cell, context, metadata));
 
   function attach(panel) {
     const session = new Session(panel, load);
@@ -69,6 +71,7 @@ export async function makePlugins(load) {
     registry.addFactory({ safe: true, mimeTypes: [MARK], createRenderer: () => new Output(session) });
     // A rank would not do: outputs saved by curvelab's first release have no type of their own.
     registry.preferredMimeType = (data, safe) => (isCurvelabOutput(data) ? MARK : original(data, safe));
+    describePictures(registry, session);
   }
 
   const plugin = {
@@ -79,6 +82,7 @@ export async function makePlugins(load) {
     activate(_, notebooks) {
       if (!notebooks) return;
       addStyles();
+      startAnnouncing();
       untrackWidgetMessages(PageConfig, notebooks);
       notebooks.forEach(attach);
       notebooks.widgetAdded.connect((_, panel) => attach(panel));
