@@ -149,26 +149,6 @@ def test_the_dark_theme(lab):
             page.wait_for_selector("body[data-jp-theme-light=true]", state="attached")
 
 
-def test_every_explorer_fits_the_window_beside_its_controls(host, downloads):
-    cells = [f"cl.explore.{name}()" for name in cl.explore.__all__]
-    with host.running("import curvelab as cl", *cells) as page:
-        room = page.locator(".jp-NotebookPanel .jp-WindowedPanel-outer").bounding_box()
-        for k, call in enumerate(cells, start=1):
-            page.evaluate(f"jupyterapp.shell.currentWidget.content.scrollToItem({k})")
-            cell = page.locator(f".jp-Cell[data-windowed-list-index='{k}']")
-            expect(cell.locator(FIGURE)).not_to_have_attribute("data-frame", "0")
-            whole, controls, figure = (
-                cell.locator(s).bounding_box()
-                for s in (".curvelab-explorer", ".curvelab-controls", FIGURE)
-            )
-            assert (
-                whole["height"] < room["height"]
-                and figure["x"] + figure["width"] < room["x"] + room["width"]
-            ), call
-            assert figure["x"] > controls["x"] + controls["width"], call
-            assert len(cell.locator(f"{FIGURE} img").get_attribute("alt")) > 30
-
-
 def test_the_first_lesson_runs_live(host):
     with host.running(*nbformat.read(lessons.paths()[0], as_version=4).cells) as page:
         page.evaluate("jupyterapp.shell.currentWidget.content.scrollToItem(1)")

@@ -92,10 +92,10 @@ def _typeset(lines: tuple[str, ...]) -> Path:
 
 
 @lru_cache(maxsize=8)
-def _heading(words: str) -> Path:
-    rows = enumerate(textwrap.wrap(words, 66))
+def _heading(words: str, size: int) -> Path:
+    rows = enumerate(textwrap.wrap(words, int(1.74 * WIDTH / size)))  # as many letters as fit
     return Path.make_compound_path(
-        *(TextPath((8, HEIGHT - 18 - 16 * k), row, size=12) for k, row in rows)
+        *(TextPath((8, HEIGHT - 18 - (size + 4) * k), row, size=size) for k, row in rows)
     )
 
 
@@ -128,7 +128,7 @@ def derivation() -> cl.Explorer:
             raise cl.InputError("Type a model and press Enter, or choose one from the menu.")
         words, lines = _steps(formula)[number.value - 1]
         body.set(path=_typeset(tuple(lines)))
-        heading.set(path=_heading(f"{number.value}. {words}"))
+        heading.set(path=_heading(f"{number.value}. {words}", 16 if ex.is_narrow else 12))
         ex.speak(f"{words} In LaTeX: {'; '.join(lines)}")
         return [f"Model: {formula}.  Step {number.value} of 4."]
 

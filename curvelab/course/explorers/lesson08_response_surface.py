@@ -103,7 +103,8 @@ def response_surface() -> cl.Explorer:
         floor.set_data(*view(*FRAME.T))
         positions = np.transpose(view(*zip(*anchors)))
         ticks.set_data(*positions[:-3].T)  # the last three are the axes' names
-        labels.move_to(positions + POINT * np.array(offsets))
+        scale = 1.3 if ex.is_narrow else 1  # on a phone, the words must not shrink with the axes
+        labels.move_to(positions + scale * POINT * np.array(offsets), scale)
         return summary
 
     return ex.start(update, SCENES)

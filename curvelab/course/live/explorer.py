@@ -168,6 +168,11 @@ class Explorer(widgets.HBox):
         """Whether it has been started, and not closed since."""
         return self._update is not None
 
+    @property
+    def is_narrow(self) -> bool:
+        """Whether the figure is laid out for a phone."""
+        return self.live.room > 0
+
     def _check_names(self, scene: Scene) -> None:
         for name in (*scene.setup, *scene.reveal):
             if name not in self.controls:
@@ -263,7 +268,7 @@ class Explorer(widgets.HBox):
 
     def _repr_mimebundle_(self, **kwargs: Any) -> outputs.Bundle:
         """The widget, with a picture for viewers that cannot run it."""
-        if self.live.room:  # the saved picture is the wide one, wherever it was last shown
+        if self.is_narrow:  # the saved picture is the wide one, wherever it was last shown
             self._respond(lambda: self.live.fit_into(0))
         self.wait()
         still = {

@@ -118,8 +118,14 @@ function render({ model, el }) {
     const node = add(parent, "div");
     set(node, { tabindex: 0, role: "slider", "aria-roledescription": "point, moved by the arrow keys" });
     node.onpointerdown = (event) => {
-      node.setPointerCapture(event.pointerId);
-      node.focus({ preventScroll: true });
+      // Handles may overlap, above all on a phone. The nearest is the one that was meant.
+      const distance = (handle) => {
+        const { x, y, width, height } = handle.getBoundingClientRect();
+        return Math.hypot(x + width / 2 - event.clientX, y + height / 2 - event.clientY);
+      };
+      const nearest = [...parent.children].reduce((best, other) => (distance(other) < distance(best) ? other : best), node);
+      nearest.setPointerCapture(event.pointerId);
+      nearest.focus({ preventScroll: true });
     };
     node.onmousedown = (event) => {
       event.preventDefault();

@@ -7,7 +7,7 @@ when matplotlib marks it stale. Whatever runs off its axes gets an arrowhead at 
 import itertools
 import json
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ from matplotlib.figure import Figure
 from curvelab.library.plots import draw
 
 from . import edges
-from .narrow import Layouts
+from .narrow import Layouts, uncrowded
 from .shapes import Shape, ShapeRenderer
 
 HERE = Path(__file__).parent
@@ -102,7 +102,7 @@ class LiveFigure(anywidget.AnyWidget):
         self.marks: dict[Artist | Handles, edges.Arrowheads] = {}  # of whatever runs off its axes
 
     def fit_into(self, room: int) -> None:
-        """Lay the figure out for a narrow page, or with 0 as it was made. The next frame shows it."""
+        """Lay the figure out for a narrow page, or with 0 as it was made, from the next frame."""
         self._layouts = self._layouts or Layouts(self.figure)
         self._layouts.fit(room)
         self._renderer = ShapeRenderer(self.figure)
@@ -167,7 +167,7 @@ class LiveFigure(anywidget.AnyWidget):
         self.frame = json.dumps(frame, separators=(",", ":"))
 
     def _draw_background(self, moving: list[Artist]) -> None:
-        with _hidden(moving):
+        with _hidden(moving), uncrowded(self.figure) if self.room else nullcontext():
             self.background = draw.render(self.figure, "svg", dpi=144).decode()
         # The axes may have moved, so no shape or arrowhead still holds.
         self._shapes = {}

@@ -157,9 +157,8 @@ class Workbench(Explorer):
             "3-20",
             lambda rows: self._reread(self.work.answers, rows),
         )
-        self._menu("x", "x")
-        self._menu("y", "y")
-        self._in_pairs(2)
+        for axis in "xy":
+            self._menu(axis, axis).add_class("curvelab-axis")
         self._menu("Error bars", "bars", lambda choice: changes.with_bars(self.work, "y", choice))
         self._menu(
             "Errors in x", "x_bars", lambda choice: changes.with_bars(self.work, "x", choice)

@@ -21,7 +21,9 @@ def _sentence(ax: Axes) -> str:
     y = _name(ax.get_ylabel() or "y", ax.get_yscale())
     title = f", titled “{ax.get_title()}”" if ax.get_title() else ""
     contents = _contents(ax)
-    return f"A plot of {y} against {x}{title}{', showing ' + listing(contents) if contents else ''}."
+    return (
+        f"A plot of {y} against {x}{title}{', showing ' + listing(contents) if contents else ''}."
+    )
 
 
 def _name(label: str, scale: str) -> str:

@@ -32,6 +32,15 @@ MAX_DOTS = 20_000  # in a still plot
 # How the label begins that matplotlib makes up for an artist with none. Its documented rule is to
 # leave out every label that begins with _, but a column's or a curve's name may do so too.
 UNLABELLED = "_child"
+# The settings of a legend that stands above its axes.
+ABOVE: dict[str, Any] = {
+    "loc": "lower left",
+    "bbox_to_anchor": (0, 1),
+    "ncols": 4,
+    "borderaxespad": 0,
+    "frameon": False,
+    "columnspacing": 1.1,
+}
 
 
 class Picture(Figure):
@@ -80,14 +89,7 @@ def tidy(ax: Axes, **settings: Any) -> Axes:
 def legend(ax: Axes, above: bool = False, **settings: Any) -> None:
     """A legend of the labelled lines and shapes, in plain text: inside the axes, or above them."""
     if above:
-        settings = {
-            "loc": "lower left",
-            "bbox_to_anchor": (0, 1),
-            "ncols": 4,
-            "borderaxespad": 0,
-            "frameon": False,
-            "columnspacing": 1.1,
-        } | settings
+        settings = ABOVE | settings
     shown = [a for a in (*ax.lines, *ax.patches) if not str(a.get_label()).startswith(UNLABELLED)]
     box = ax.legend(shown, [str(a.get_label()) for a in shown], fontsize=9, **settings)
     for handle, text in zip(box.legend_handles, box.get_texts()):

@@ -26,9 +26,9 @@ class Labels:
         self.paths = [TextPath((0, 0), word, size=size) for word in words]
         self.middles = [(path.vertices[:, 0].max() / 2, rise) for path in self.paths]
 
-    def move_to(self, positions: Any) -> None:
+    def move_to(self, positions: Any, scale: float = 1) -> None:
         moved = [
-            Path(path.vertices - middle + position, path.codes)
+            Path(scale * (path.vertices - middle) + position, path.codes)
             for path, middle, position in zip(self.paths, self.middles, positions)
         ]
         self.patch.set(path=Path.make_compound_path(*moved))
