@@ -5,7 +5,6 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
 import curvelab as cl
 from curvelab import draw, text
@@ -13,6 +12,9 @@ from curvelab import draw, text
 POINTS = [(1, 3), (2, 4), (3, 5), (4, 6), (5, 8)]
 KINDS = {"one polynomial": "polynomial", "cubic spline": "cubic", "straight segments": "linear"}
 LOW, HIGH = -4, 26
+# The inset's place in the figure, and its range of x. On a phone its labels need a larger share.
+INSET: dict[str, Any] = {"position": (0.13, 0.56, 0.3, 0.35), "xlim": (-2.6, 10.8)}
+NARROW_INSET = {"position": (0.19, 0.56, 0.42, 0.35), "xlim": (-3.8, 10.8)}
 SCENES = [
     cl.Scene(
         "Predict at x = 10",
@@ -30,9 +32,9 @@ SCENES = [
 ]
 
 
-def _add_inset(figure: Figure) -> Callable[[bool, Any, Any], None]:
+def _add_inset(ex: cl.Explorer) -> Callable[[bool, Any, Any], None]:
     """An inset with ten times the range. It is all moving artists, so that it can come and go."""
-    ax = figure.add_axes((0.13, 0.56, 0.3, 0.35), xlim=(-2.6, 10.8), ylim=(-165, 165))
+    ax = ex.figure.add_axes(INSET["position"], ylim=(-165, 165))
     ax.set_axis_off()
     card = draw.band(ax, facecolor="white", edgecolor=draw.GREY, linewidth=1, alpha=1, zorder=6)
     card.set(xy=[(0, 0), (1, 0), (1, 1), (0, 1)], transform=ax.transAxes, clip_on=False)
@@ -46,6 +48,9 @@ def _add_inset(figure: Figure) -> Callable[[bool, Any, Any], None]:
     ends = draw.unseen(ax, color=draw.INK, zorder=8)
 
     def show(visible: bool, grid: Any, predictions: Any) -> None:
+        place = NARROW_INSET if ex.is_narrow else INSET
+        if ax.get_xlim() != place["xlim"]:  # only then, since the background is drawn again
+            ax.set(**place)
         if not (visible or card.get_visible()):
             return
         for curve, values in zip(curves, predictions):
@@ -68,7 +73,7 @@ def exact_or_best() -> cl.Explorer:
     marker = draw.residuals(ax)
     rings = draw.unseen(ax, color=draw.INK, markersize=8)
     draw.legend(ax, above=True)
-    show_inset = _add_inset(ex.figure)
+    show_inset = _add_inset(ex)
     kind = ex.choice("Interpolate with", KINDS)
     at = ex.slider("Predict at x", 5, 0, 10, 0.1, readout_format=".1f")
     points = ex.points("Point", ax, POINTS)
