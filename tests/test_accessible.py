@@ -36,6 +36,8 @@ def test_a_plot_says_what_it_shows():
     assert describe(cl.plot(X, Y, {"root": np.sqrt}, title="Trial")) == (
         "A plot of y against x, titled “Trial”, showing 5 points and “root”."
     )
+    runs = cl.fit(X + X, Y + Y[::-1], groups=list("aaaaabbbbb"))
+    assert "showing 10 points, “a” and “b”." in describe(runs.plot())
 
 
 @pytest.mark.parametrize("path", lessons.paths(), ids=lambda path: path.stem)

@@ -3,6 +3,7 @@
 It says what is drawn, and never what shape it has, which an exercise may be about to ask.
 """
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -33,7 +34,8 @@ def _name(label: str, scale: str) -> str:
 def _contents(ax: Axes) -> list[str]:
     """How many points there are, and whatever has a name."""
     dots = [line for line in ax.lines if line.get_linestyle() == "None"]
-    count = max((len(line.get_xydata()) for line in dots), default=0)  # type: ignore[arg-type]
+    # A hollow ring only marks a point that is there already.
+    count = sum(np.size(line.get_xdata()) for line in dots if line.get_markerfacecolor() != "none")
     legend = ax.get_legend()
     names = [text.get_text() for text in legend.get_texts()] if legend else []
     names = names or ax.get_legend_handles_labels()[1]
