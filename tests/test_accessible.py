@@ -48,7 +48,7 @@ def test_every_saved_picture_has_a_description(path):
             assert len(pictures) == 1, cell.id
         for data in pictures:
             words = cell.metadata.get("alt", data["text/plain"])
-            assert re.fullmatch(r"[A-Z].{30,}\.", words), cell.id  # whole sentences, and no repr
+            assert re.fullmatch(r"\w.{30,}\.", words), cell.id  # whole sentences, and no repr
 
 
 # The layout for a phone

@@ -41,7 +41,7 @@ function nameControls(scope) {
   for (const field of scope.querySelectorAll(FIELDS)) {
     const control = field.closest(".widget-inline-hbox");
     const label = control.querySelector("label");
-    const name = label?.textContent.trim() || field.title || control.title;
+    const name = label?.textContent.trim() || label?.title || field.title || control.title;
     if (field.matches(".widget-readout")) set(field, { role: "textbox", "aria-label": `${name}, as a number` });
     else if (name && !field.labels?.[0]?.textContent.trim()) set(field, { "aria-label": name });
   }
