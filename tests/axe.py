@@ -11,6 +11,9 @@ from tests.browser import evaluate
 from tests.conftest import unavailable
 
 PACKAGE = "axe-core@4.14"
+# In JupyterLab these have no height, so axe would take all for hidden, and judge no contrast.
+UNCLIPPED = """body { min-height: 100vh }
+.jp-OutputArea-child:has(.curvelab-demo) { overflow: visible !important }"""
 RUN = """async (scope) => {
     const runOnly = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"];
     const { violations } = await axe.run(scope, { runOnly, resultTypes: ["violations"] });
@@ -34,4 +37,5 @@ def faults(page, scope="html"):
     """Each fault within the elements that the selector names, as its rule and its HTML."""
     if not page.evaluate("'axe' in window"):
         page.evaluate(script())
+        page.add_style_tag(content=UNCLIPPED)
     return evaluate(page, RUN, scope)

@@ -106,12 +106,6 @@ def test_a_teachers_axes_are_stacked_with_their_twins_and_colour_bars(sharey):
 # In a browser
 
 
-def faults(page, scope=OURS):
-    """JupyterLab's body has no height, so axe would take all for hidden and judge no contrast."""
-    page.add_style_tag(content="body { min-height: 100vh }")
-    return axe.faults(page, scope)
-
-
 def narrow_all(page):
     """Give each explorer the room that it has on a phone, and wait until it is laid out."""
     explorers = page.locator(".curvelab-explorer")
@@ -138,7 +132,7 @@ def test_every_explorer_is_accessible_and_fits_a_window_and_a_phone(host, downlo
         if host.kernel_name != browser.Lab.kernel_name:
             return  # the rest is the same on the site, where Python draws far more slowly
 
-        assert faults(page) == []
+        assert axe.faults(page, OURS) == []
         narrow_all(page)
         parts = (boxes(page, s) for s in (".curvelab-stage", ".curvelab-controls"))
         for name, stage, controls in zip(names, *parts, strict=True):
@@ -172,13 +166,13 @@ def test_each_tab_of_the_workbench_is_accessible_and_reached_by_keys(lab):
             page.keyboard.press("ArrowRight")
             page.keyboard.press("Enter")
             expect(tabs.nth(k)).to_have_attribute("aria-selected", "true")
-            assert faults(page) == []
+            assert axe.faults(page, OURS) == []
         tabs.first.click()
         page.get_by_label("Or paste a table").fill(
             "day,y\n01/02/2020,1\n02/03/2020,2\n03/04/2020,4"
         )
         page.wait_for_selector(".curvelab-questions button")
-        assert faults(page) == []
+        assert axe.faults(page, OURS) == []
 
 
 OWN = """import ipywidgets
@@ -207,7 +201,7 @@ def test_the_other_outputs_are_accessible_and_a_verdict_is_announced(host):
         pictures = page.locator(".jp-RenderedImage img")
         expect(pictures.first).to_have_attribute("alt", re.compile("^A plot of y against x"))
         expect(pictures.last).to_have_attribute("alt", "Five dots.")
-        assert faults(page) == []
+        assert axe.faults(page, OURS) == []
 
         # Run All says nothing. A cell that is run by itself speaks, in a region that was there.
         region = page.locator("body > .curvelab-announcements[aria-live=polite]")
@@ -221,12 +215,12 @@ def test_the_other_outputs_are_accessible_and_a_verdict_is_announced(host):
         for button in ("That is my guess", "What happened?"):
             live.get_by_role("button", name=button).click()
         expect(live).to_contain_text("It is two.")
-        assert faults(page) == []
+        assert axe.faults(page, OURS) == []
 
 
 def test_a_saved_lesson_is_accessible_and_silent(lab):
     cells = nbformat.read(lessons.paths()[3], as_version=4).cells
     with lab.holding(cells, size=(1280, 4000)) as page:
         expect(page.locator(".curvelab-output img")).to_have_attribute("alt", re.compile("five"))
-        assert faults(page, f"{OURS}, .curvelab-readiness") == []
+        assert axe.faults(page, f"{OURS}, .curvelab-readiness") == []
         expect(page.locator(".curvelab-announcements")).not_to_contain_text("○")

@@ -8,7 +8,6 @@ import pytest
 from matplotlib.image import imread
 from playwright.sync_api import expect
 
-import curvelab as cl
 from curvelab.course import lessons
 from curvelab.tools.demo import course_explorers
 from tests import browser

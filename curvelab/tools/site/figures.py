@@ -63,9 +63,10 @@ def run(folder: Path, notebooks: dict[str, Any]) -> Iterator[str]:
             resources={"metadata": {"path": (folder / name).parent}},
         ).execute(stderr=subprocess.DEVNULL)
         for number, (cell, ran) in enumerate(zip(code_cells(notebook), code_cells(fresh)), start=1):
-            if not _explorers_in(cell):
-                cell.outputs += [o | {"data": at_rest(o.data)} for o in _explorers_in(ran)]
-                cell.outputs = nbformat.from_dict(cell.outputs)
+            if shown := _explorers_in(ran):  # which then match what a link will show
+                cell.outputs = [o for o in cell.outputs if o not in _explorers_in(cell)] + shown
+                for output in shown:
+                    output.data = at_rest(output.data)
             for error in (output for output in ran.outputs if output.output_type == "error"):
                 yield f"{name}: code cell {number} fails here, with {error.ename}: {error.evalue}"
 
