@@ -54,8 +54,12 @@ def test_private_files_are_left_out_under_any_name(tmp_path):
     private = """.env .git/config sheets/.marks.csv .ipynb_checkpoints/a-checkpoint.ipynb Key.PDF
         ~$marks.xlsx a.py~ __pycache__/a.pyc env/pyvenv.cfg env/lib/a.py old/curvelab-site.json
         old/index.html out/index.html curvelab-solved/a.ipynb Marks.csv drafts/b.ipynb"""
-    files = dict.fromkeys(private.split(), "x") | {"a.ipynb": EMPTY}
-    found = read(folder, files | {"course.toml": 'leave_out = ["marks*", "drafts"]'})
+    files = dict.fromkeys(private.split(), "x") | {"a.ipynb": EMPTY, "a [1].csv": "", "b/c.csv": ""}
+    files["mine.ipynb"] = lessons.stamped(lessons.paths()[1], solved=True).decode()
+    found = read(
+        folder,
+        files | {"Course.toml.txt": 'leave_out = ["marks*", "/drafts", "a [1].csv", "b\\\\c.csv"]'},
+    )
     assert found.files.keys() == {"a.ipynb", "sheets/worksheet.html"}
     assert found.left_out["for me.htm"] == "a key"
     assert found.left_out["sheets/Monday.json"] == "saved workbench data"
@@ -70,6 +74,9 @@ def test_private_files_are_left_out_under_any_name(tmp_path):
         ({"a#.ipynb": EMPTY, "a_.ipynb": EMPTY}, "as a_.ipynb, which is taken"),
         ({"course.toml": "title = Lab"}, "not valid TOML.*line 1"),
         ({"course.toml": 'titel = "Lab"'}, "has 'titel'. Use title"),
+        ({"course.toml": 'leave_out = ["mraks.csv"]'}, "'mraks.csv', which names nothing"),
+        ({"course.toml": '[sections]\nleave_out = ["a.ipynb"]'}, "move leave_out above"),
+        ({"course.toml": '[cards."a.ipynb"]\nquestion = "Why?"'}, "lists a.ipynb"),
         ({"course.toml": "title = 101"}, "title must be"),
         ({"course.toml": '[sections]\nOne = "a.ipynb"'}, "for a list of names"),
         ({"course.toml": '[sections]\nOne = ["b.ipynb"]'}, "lists b.ipynb, which is no notebook"),
@@ -104,6 +111,13 @@ def test_a_published_notebook_loses_its_authors_state_and_its_links_to_absent_le
     assert first.cells[1].id != second.cells[1].id  # or their workbenches would share one file
 
 
+def test_links_follow_a_lesson_that_was_moved_and_renamed(tmp_path):
+    first, second = (path.read_text("utf-8") for path in lessons.paths()[:2])
+    found = read(tmp_path, {"a/start.ipynb": first, "b/Week 1.ipynb": second})
+    prose = notebooks.published(found, "a/start.ipynb").cells[-1].source
+    assert "[01 · What is a fit?](../b/Week%201.ipynb)" in prose
+
+
 @pytest.fixture(scope="module")
 def ours():
     found = course.read(course.OURS, Path("out").resolve())
@@ -113,7 +127,7 @@ def ours():
 def test_our_lessons_are_published_with_the_cells_that_they_have(ours):
     found, published = ours
     assert sorted(found.notebooks) == [path.name for path in lessons.with_glossary()]
-    assert "More" not in found.sections and found.cards.keys() == published.keys()
+    assert "More" not in found.sections and all(found.cards.values())
     for name, notebook in published.items():
         original = nbformat.read(found.files[name], as_version=4)
         assert [(c.id, c.source) for c in notebook.cells] == [

@@ -16,6 +16,7 @@ from curvelab.course import lessons
 from curvelab.course.datasets import DATA_SETS
 from curvelab.tools.site import mathml
 from curvelab.tools.site.pages import Page
+from curvelab.tools.site.prose import Prose
 from tests import axe
 from tests.site import PHONE
 
@@ -23,7 +24,7 @@ FILES = {"week/a.ipynb", "b c.ipynb", "week/run 1.csv"}
 
 
 def page_of(site, *cells):
-    return Page("week/a.ipynb", new_notebook(cells=list(cells)), FILES, site)
+    return Page(new_notebook(cells=list(cells)), Prose("week/a.ipynb", FILES, site))
 
 
 def typeset(latex):
@@ -45,6 +46,45 @@ def test_a_formula_can_break_before_a_relation_or_a_sign_outside_brackets(latex,
     assert [math.text for math in typeset(latex).select("math")] == pieces
 
 
+@pytest.mark.parametrize(
+    "markdown, formulas, words",
+    [
+        ("Then\n$$\ny = mx\n+ c\n$$", ["y=mx+c"], "Then"),
+        (
+            "$$F=ma$$ where $m$ is *mass*, and $$p=mv$$ (5)",
+            ["F=ma", "m", "p=mv"],
+            "where is mass, and (5)",
+        ),
+        ("| a | b |\n|-|-|\n| $|x|$ | 2 |", ["|x|"], "a b 2"),
+        ("<div>\nkeep $a<b$ so\n</div>", ["a<b"], "keep so"),
+        (r"\\(a\\) and \\[b\\] and \[c\]", ["a", "b"], "and and [c]"),
+        (r"\$5, \$6 and `$x$` <!-- a note -->", [], "$5, $6 and $x$"),
+        ("```\n$a$\n```\n$a_1 * b_1 * c$", ["a1*b1*c"], "$a$"),
+        (r"\begin{equation} {\bf F} = \bm p \label{a} \tag{4} \end{equation}", ["𝐅=p(4)"], ""),
+    ],
+)
+def test_formulas_are_found_where_jupyterlab_finds_them(tmp_path, markdown, formulas, words):
+    page = page_of(tmp_path, new_markdown_cell(markdown))
+    found = [node.extract().text for node in page.body.select(".inline-math, .display-math")]
+    assert [text.replace("∗", "*") for text in found] == formulas
+    assert page.body.text.split() == words.split() and page.prose.problems == []
+
+
+@pytest.mark.parametrize(
+    "latex", [r"\begin{gather}{}\end{gather}", r"\begin{eqnarray}{}\end{eqnarray}", "{}"]
+)
+def test_two_equations_keep_a_row_each(latex):
+    rows = typeset(latex.replace("{}", r"a = b \nonumber \\ c = d")).select("mtr")
+    assert [row.text for row in rows] == ["a=b", "c=d"]
+
+
+def test_a_teachers_answers_are_folded_and_her_removed_cells_are_gone(tmp_path):
+    asked = new_code_cell("cl.Prediction('Why?', 7, 'Because.')")
+    removed = new_markdown_cell("For tutors", metadata={"tags": ["remove-cell"]})
+    body = page_of(tmp_path, asked, removed).body
+    assert "Because" in body.details.extract().text and not body.text.strip()
+
+
 def test_links_lead_to_pages_and_files_and_broken_ones_are_reported(tmp_path):
     text = """[b](../b%20c.ipynb#Two-words) [data](<run 1.csv>) [web](https://example.org/?a)
         [gone](gone.csv) [up](../../secret) ![plot](https://example.org/a.png)"""
@@ -53,12 +93,13 @@ def test_links_lead_to_pages_and_files_and_broken_ones_are_reported(tmp_path):
         "../../lessons/b%20c.html#Two-words",
         "../../files/week/run%201.csv",
         "https://example.org/?a",
+        "https://example.org/a.png",
     ]
     assert page.body.text.split() == ["b", "data", "web", "gone", "up", "plot"]
-    assert [problem.split(" is ")[0] for problem in page.problems] == [
+    assert [problem.split(" is ")[0] for problem in page.prose.problems] == [
         "the link to gone.csv",
         "the link to ../../secret",
-        "its page does not show https://example.org/a.png, which",
+        "its page only links to https://example.org/a.png, which",
     ]
 
 
@@ -72,7 +113,7 @@ def test_text_stays_text_and_nothing_runs(tmp_path):
     page = page_of(
         tmp_path, new_code_cell(f"'{words}'", outputs=outputs), new_markdown_cell(markdown)
     )
-    assert page.body.text.count(words) == 3
+    assert page.body.text.count(words) == 2 and "Run the lesson" in page.body.text
     assert not page.body.select("script, a, [onclick], math")
 
 
@@ -81,7 +122,7 @@ def test_a_reports_equation_is_typeset_and_a_faulty_formula_is_reported(tmp_path
     shown = new_code_cell(outputs=[new_output("display_data", report)])
     page = page_of(tmp_path, shown, new_markdown_cell(r"$\nosuch$ and $x^$"))
     assert page.body.select_one(".inline-math").text == "yˆ=2·x+1"
-    assert page.problems == [r"its page cannot typeset \nosuch", "its page cannot typeset x^"]
+    assert page.prose.problems == [r"its page cannot typeset \nosuch", "its page cannot typeset x^"]
 
 
 def test_a_picture_keeps_every_pixel_and_has_its_description(tmp_path):

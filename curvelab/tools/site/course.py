@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from curvelab.course import lessons
+from curvelab.course import cells, lessons
 from curvelab.course.workbench.persistence import is_saved_work
 from curvelab.course.worksheet import KEY_HEADING
 from curvelab.library.errors import InputError, listing
@@ -21,7 +21,10 @@ OURS = lessons.paths()[0].parent
 KEYS = {"title": str, "summary": str, "leave_out": list, "sections": dict, "cards": dict}
 CARD_KEYS = {"question": str, "explorer": str, "axes": int, "settings": dict}
 # Editors' backups and locks, and what systems and tools leave behind.
-LITTER = re.compile(r"~\$.*|.*~|#.*#|__pycache__|__MACOSX|node_modules|Thumbs\.db|desktop\.ini")
+LITTER = re.compile(
+    r"~\$.*|.*(~|\.bak)|#.*#|__pycache__|__MACOSX|node_modules|Thumbs\.db|desktop\.ini"
+)
+SOLVED = "a solved lesson that no section lists"
 # A folder that holds one of these is a built site, or a Python environment.
 GENERATED = (MANIFEST, "pyvenv.cfg", "conda-meta")
 
@@ -45,7 +48,7 @@ class Course:
 
 def site_name(name: str) -> str:
     """JupyterLite cannot open a file with #, ? or % in its name."""
-    return re.sub("[#?%]", "_", name)
+    return re.sub("[#?%]", "_", name).replace("\\", "/")
 
 
 def read(folder: Path, output: Path) -> Course:
@@ -54,47 +57,51 @@ def read(folder: Path, output: Path) -> Course:
         raise InputError(f"There is no folder {folder}.")
     if output == folder or output in folder.parents:
         raise InputError(f"The site cannot go in {output}, which holds the course itself.")
-    description = _read_description(folder / DESCRIPTION)
-    found = dict(_walk(folder, output, description.get("leave_out", [])))
-    files: dict[str, Path] = {}
-    left_out = {}
-    for path, reason in found.items():
-        name = site_name(path.relative_to(folder).as_posix())
-        if reason:
-            left_out[name] = reason
-        elif files.setdefault(name, path) != path:
-            raise InputError(f"{path.name} would be published as {name}, which is taken.")
-    files.pop(DESCRIPTION, None)
-
-    # A section may name one of curvelab's lessons that the folder has no copy of.
+    # Notepad adds .txt to a name.
+    named = [p for p in folder.iterdir() if p.name.lower().removesuffix(".txt") == DESCRIPTION]
+    description = _read_description(named[0]) if named else {}
     written = description.get("sections", {})
     sections = {heading: [*map(site_name, names)] for heading, names in written.items()}
     listed = [name for names in sections.values() for name in names]
+
+    unwanted = _matches(folder, description.get("leave_out", []))
+    files: dict[str, Path] = {}
+    left_out = {}
+    for path, reason in _walk(folder, output, unwanted):
+        name = site_name(path.relative_to(folder).as_posix())
+        if reason and not (reason == SOLVED and name in listed):
+            left_out[name] = reason
+        elif path not in named and files.setdefault(name, path) != path:
+            raise InputError(f"{path.name} would be published as {name}, which is taken.")
+
+    # A section may name one of curvelab's lessons that the folder has no copy of.
     available = {path.name: path for path in lessons.with_glossary()} | files
-    for name in listed:
+    cards = {site_name(name): card for name, card in description.get("cards", {}).items()}
+    for name in [*listed, *cards]:
         if name in left_out or name not in available or not name.endswith(".ipynb"):
             reason = left_out.get(name, "no notebook of the folder's, or of curvelab's")
             raise InputError(f"{DESCRIPTION} lists {name}, which is {reason}.")
-        files[name] = available[name]
+    files |= {name: available[name] for name in listed}
+    our_cards = _read_description(OURS / DESCRIPTION)["cards"]
+    cards = {name: our_cards.get(name, {}) | cards.get(name, {}) for name in files}
+    if not any(name.endswith(".ipynb") for name in files):
+        raise InputError(f"{folder} has no notebook to publish.")
 
     # Any other notebooks come last, in the order of their names.
-    if others := [name for name in files if name.endswith(".ipynb") and name not in listed]:
-        heading = "More" if listed else "Lessons"
-        sections[heading] = sections.get(heading, []) + others
-    elif not listed:
-        raise InputError(f"{folder} has no notebook to publish.")
-    cards = _read_description(OURS / DESCRIPTION)["cards"]
-    cards |= {site_name(name): card for name, card in description.get("cards", {}).items()}
+    for name in (name for name in files if name.endswith(".ipynb") and name not in listed):
+        sections.setdefault("More" if listed else "Lessons", []).append(name)
     title = description.get("title", folder.name)
     return Course(title, description.get("summary", ""), sections, cards, files, left_out)
 
 
 def _read_description(path: Path) -> dict[str, Any]:
     try:
-        description = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
+        description = tomllib.loads(path.read_text("utf-8-sig"))
     except ValueError as error:
         raise InputError(f"{path} is not valid TOML in UTF-8: {error}") from None
     _check_keys(description, KEYS, "")
+    for key in KEYS.keys() & description.get("sections", {}).keys():
+        raise InputError(f"In {DESCRIPTION}, move {key} above [sections].")
     for name, card in description.get("cards", {}).items():
         _check_keys(card, CARD_KEYS, f" in the card of {name}")
     for names in [description.get("leave_out", []), *description.get("sections", {}).values()]:
@@ -111,15 +118,29 @@ def _check_keys(table: Any, types: dict[str, Any], where: str) -> None:
             raise InputError(f"In {DESCRIPTION}, {key}{where} must be a {types[key].__name__}.")
 
 
-def _walk(folder: Path, output: Path, patterns: list[str]) -> Iterator[tuple[Path, str]]:
+def _matches(folder: Path, patterns: list[str]) -> set[Path]:
+    """What `leave_out` names. A pattern that names nothing may be a slip, and so a leak."""
+    found = set()
+    for typed in patterns:
+        pattern = typed.lower().replace("\\", "/").strip("/").replace("[", "[[]")
+        matches = {path for path in folder.rglob("*") if Path(str(path).lower()).match(pattern)}
+        if not matches:
+            raise InputError(f"leave_out has {typed!r}, which names nothing in {folder}.")
+        found |= matches
+    return found
+
+
+def _walk(folder: Path, output: Path, unwanted: set[Path]) -> Iterator[tuple[Path, str]]:
     """Each file, with the reason to leave it out if there is one. Such a folder is not entered."""
     for path in sorted(folder.iterdir(), key=_natural_order):
         if path == output or any((path / name).exists() for name in GENERATED):
             yield path, "a site or an environment"
-        elif reason := _reason_to_leave_out(path, patterns):
+        elif path in unwanted:
+            yield path, "named in leave_out"
+        elif reason := _reason_to_leave_out(path):
             yield path, reason
         elif path.is_dir():
-            yield from _walk(path, output, patterns)
+            yield from _walk(path, output, unwanted)
         else:
             yield path, _private_content(path.read_bytes())
 
@@ -129,15 +150,13 @@ def _natural_order(path: Path) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name.lower())
 
 
-def _reason_to_leave_out(path: Path, patterns: list[str]) -> str:
+def _reason_to_leave_out(path: Path) -> str:
     hidden_on_windows = getattr(path.lstat(), "st_file_attributes", 0) & stat.FILE_ATTRIBUTE_HIDDEN
     if path.name.startswith(".") or hidden_on_windows or LITTER.fullmatch(path.name):
         return "hidden"
     if path.is_symlink() or not (path.is_file() or path.is_dir()):
         return "a link, or no ordinary file"
-    if any(Path(str(path).lower()).match(pattern.lower()) for pattern in patterns):
-        return "named in leave_out"
-    # The key may have been printed to a PDF. These are the folders that our commands write.
+    # The key may have been printed to a PDF.
     if re.fullmatch(r"key\.(html?|pdf)|curvelab-solved", path.name, re.IGNORECASE):
         return "a key"
     return ""
@@ -147,5 +166,6 @@ def _private_content(content: bytes) -> str:
     """Known by what it holds, whatever it has been renamed to."""
     if KEY_HEADING.encode() in content:
         return "a key"
-    is_notebook = b'"nbformat"' in content
-    return "saved workbench data" if is_saved_work(content) and not is_notebook else ""
+    if b'"nbformat"' in content:
+        return SOLVED if b'-answer"' in content and cells.BLANK.encode() not in content else ""
+    return "saved workbench data" if is_saved_work(content) else ""

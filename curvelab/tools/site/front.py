@@ -7,54 +7,71 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-from markdown_it import MarkdownIt
 
 from curvelab.course import explorers
 from curvelab.library.errors import InputError
 
 from . import lab, mathml
 from .course import DESCRIPTION, Course
-from .pages import Page, address_of, write_picture
+from .pages import Page
+from .prose import Prose, address_of, write_picture
 
 HERE = Path(__file__).with_name("templates")
 
 
 def write(course: Course, notebooks: dict[str, Any], site: Path) -> Iterator[str]:
     """Write the pages. Yields a line for each fault in one, such as a broken link."""
-    pages = {name: Page(name, notebooks[name], course.files, site) for name in course.notebooks}
-    symbols = {c for page in pages.values() for math in page.body.select("math") for c in math.text}
-    text = "".join(sorted(symbols))
+    pages = {n: Page(notebooks[n], Prose(n, course.files, site)) for n in course.notebooks}
+    of_map = Prose("", course.files, site)
+    summary = of_map.markdown(course.summary)
+    questions = {n: of_map.markdown(course.cards[n].get("question", "")) for n in pages}
+    every = [of_map, *(page.prose for page in pages.values())]
+    for prose in every:
+        yield from (
+            f"{prose.name or DESCRIPTION}: {line}" for line in dict.fromkeys(prose.problems)
+        )
+    text = "".join(sorted({symbol for prose in every for symbol in prose.symbols}))
     font = f"math-{sha256(text.encode()).hexdigest()[:12]}.woff"
     mathml.write_font(text, site / font)
     shutil.copy(HERE / "icon.svg", site)
 
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader(HERE), autoescape=True)
-    templates.filters.update(address_of=address_of, markdown=MarkdownIt("js-default").render)
+    templates.filters.update(address_of=address_of)
     templates.globals.update(course=course, pages=pages, font=font, scripts=lab.SCRIPTS)
 
     def render(template: str, path: Path, **values: Any) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(templates.get_template(template).render(values), "utf-8")
 
-    for page, following in zip(pages.values(), [*course.notebooks[1:], None]):
-        values = {"page": page, "root": page.root, "following": following}
-        render("lesson.html", site / address_of(page.name), **values)
-        yield from (f"{page.name}: {problem}" for problem in dict.fromkeys(page.problems))
-    pictures = {name: _card_picture(course, page, site) for name, page in pages.items()}
+    for (name, page), following in zip(pages.items(), [*course.notebooks[1:], None]):
+        values: dict[str, Any] = {
+            "name": name,
+            "page": page,
+            "root": page.prose.root,
+            "following": following,
+        }
+        render("lesson.html", site / address_of(name), **values)
+    pictures = {name: _card_picture(course, page.prose) for name, page in pages.items()}
     has_data = (site / "data" / "CREDITS.txt").exists()
-    render("map.html", site / "index.html", root="./", pictures=pictures, has_data=has_data)
+    values = {
+        "summary": summary,
+        "questions": questions,
+        "pictures": pictures,
+        "has_data": has_data,
+    }
+    render("map.html", site / "index.html", root="./", **values)
 
 
-def _card_picture(course: Course, page: Page, site: Path) -> str | None:
+def _card_picture(course: Course, page: Prose) -> str | None:
     """The address of the explorer that its card names, or else of its first picture."""
-    card = course.cards.get(page.name, {})
+    card = course.cards[page.name]
     if "explorer" not in card:
         return next(iter(page.pictures), None)
     try:
         picture = _draw_picture(card["explorer"], card.get("axes", 0), card.get("settings", {}))
     except (AttributeError, LookupError) as error:
         raise InputError(f"In {DESCRIPTION}, the card of {page.name} is wrong: {error!r}") from None
-    return write_picture(picture, "image/svg+xml", site)[0]
+    return write_picture(picture.decode(), "image/svg+xml", page.site)[0]
 
 
 def _draw_picture(name: str, axes_index: int, settings: dict[str, Any]) -> bytes:

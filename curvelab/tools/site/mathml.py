@@ -15,9 +15,19 @@ RELATIONS = set("=≈<>≤≥⟶⟹")
 SUMS = set("+−")
 FUNCTION = re.compile(r"[a-z]{2,}|[∑∏]")  # such as ln or sin
 ACCENTS = {"^": "ˆ", "¯": "¯", "~": "˜"}  # the small ones, which sit just above a letter
-# Chromium has no bold or sans-serif but by characters, which latex2mathml gives only for braces.
-FONT_WITHOUT_BRACES = re.compile(r"(\\(?:math[a-z]+|boldsymbol))\b\s*(\w|\\[a-zA-Z]+)")
-ROW_SPACING = re.compile(r"(?<=\\\\)\[[\d.]+[a-z]{2}\]")  # as in \\[2ex], which it would print
+# LaTeX that latex2mathml or a browser would get wrong, and another way to write it.
+REWRITES = {
+    r"\\label\{.*?\}|\\nonumber|\\notag|\\(begin|end)\{equation\*?\}": "",
+    r"(?<=\\\\)\[[\d.]+[a-z]{2}\]": "",  # the room between rows, as in \\[2ex]
+    r"(?s)^(?!.*\\(?:begin|substack))(.*\\\\.*)": r"\\begin{align*}\1\\end{align*}",
+    r"\{(align|aligned|eqnarray|gather|gathered|multline)\*?\}": "{align*}",
+    r"\\tag\{(.*?)\}": r"\\qquad\\text{(\1)}",
+    r"\\bm\b": r"\\boldsymbol",
+    r"\{\\(bf|rm)\b\s*": r"\\math\1{",
+    r"(\\(?:math[a-z]+|boldsymbol))\b\s*(\w|\\[a-zA-Z]+)": r"\1{\2}",
+    r"\\mathrm\{(\w)\}": r"\\text{\1}",
+    r"\\AA\b": r"\\text{Å}",
+}
 
 
 def typeset(latex: str, is_display: bool, converter: Converter) -> str:
@@ -28,8 +38,8 @@ def typeset(latex: str, is_display: bool, converter: Converter) -> str:
     # A style that opens the formula would wrap it all in one element, which could not be split.
     style, latex = re.fullmatch(r"\s*(\\(?:display|text)style)?(.*)", latex, re.DOTALL).groups()  # type: ignore[union-attr]
     is_large = "display" in style if style else is_display
-    latex = FONT_WITHOUT_BRACES.sub(r"\1{\2}", latex).replace("{aligned}", "{align*}")
-    latex = ROW_SPACING.sub("", latex)
+    for pattern, replacement in REWRITES.items():
+        latex = re.sub(pattern, replacement, latex)
     converter.display = "block" if is_large else "inline"
     (row,) = converter.convert_to_element(latex)
     _tidy(row)
@@ -43,8 +53,7 @@ def typeset(latex: str, is_display: bool, converter: Converter) -> str:
             terms = _split(side, lambda node: node.text in SUMS and node.get("form") == "infix")
             sides.append(_group([_math(term, is_large) for term in terms]))
         equations.append(_group(sides))
-    kind = "display" if is_display else "inline"
-    return f'<span class="{kind}-math">{"".join(equations)}</span>'
+    return "".join(equations)
 
 
 def _tidy(root: Element) -> None:
