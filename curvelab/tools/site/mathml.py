@@ -26,7 +26,7 @@ REWRITES = {
     r"\{\\(bf|rm)\b\s*": r"\\math\1{",
     r"(\\(?:math[a-z]+|boldsymbol))\b\s*(\w|\\[a-zA-Z]+)": r"\1{\2}",
     r"\\mathrm\{(\w)\}": r"\\text{\1}",
-    r"\\AA\b": r"\\text{Å}",
+    r"\\AA\b": "Å",
 }
 
 

@@ -47,6 +47,7 @@ class Page:
             wide["tabindex"] = "0"
         first = self.body.select_one(HEADINGS)
         self.title = first.get_text() if first else Path(prose.name).stem
+        self.heading = first.decode_contents() if first else html.escape(self.title)  # as HTML
         if first:
             first.decompose()  # the template shows it, above the button
 

@@ -20,11 +20,12 @@ from . import mathml
 from .course import site_name
 
 # A formula between any of JupyterLab's delimiters, and the punctuation that follows it.
+# As in Pandoc, a dollar sign before a digit is a price, and closes no formula.
 MATH = re.compile(
     r"""(?: \$\$(?P<display>.+?)\$\$
         | \\\\?\[(?P<bracketed>.+?)\\\\?\]
         | (?P<environment>\\begin\{(?P<name>[a-z*]+)\}.*?\\end\{(?P=name)\})
-        | (?: \$(?P<inline>(?:(?!\n\n)[^$])+)\$ | \\\\?\((?P<rounded>.+?)\\\\?\) )
+        | (?: \$(?P<inline>(?:(?!\n\n)[^$])+)\$(?!\d) | \\\\?\((?P<rounded>.+?)\\\\?\) )
           (?P<tail>[-\w.,;:!?)'’]*)
     )""",
     re.DOTALL | re.VERBOSE,
