@@ -14,7 +14,8 @@ UNCHECKED = (1).to_bytes(4, "little")  # PEP 552: bytecode that is never compare
 def compile_archive(path: str) -> None:
     """Bytecode replaces the source, except curvelab's, which a learner may want to read."""
     warnings.simplefilter("ignore", SyntaxWarning)
-    prefix = "/lib" if path.endswith("python_stdlib.zip") else site.getsitepackages()[0]
+    packages = Path(site.getsitepackages()[0])
+    prefix = packages.parent if path.endswith("python_stdlib.zip") else packages
     old = zipfile.ZipFile(io.BytesIO(Path(path).read_bytes()))
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as new:

@@ -1,26 +1,29 @@
-"""What differs in the browser's Python. `python/start.js` calls `prepare` as each kernel starts."""
+"""What differs in the browser's Python. `python/start.js` sets it up as each kernel starts."""
 
 import gzip
 import importlib
-import io
+import inspect
 import json
 import math
+import os
 import signal
-import site
 import sys
 import time
 import traceback
 import warnings
-import zipfile
 from collections.abc import Callable
 from contextlib import suppress
-from importlib.machinery import ModuleSpec, PathFinder
-from types import FrameType
+from functools import cache
+from importlib.machinery import PathFinder
+from importlib.util import module_from_spec
+from itertools import filterfalse
+from types import FrameType, SimpleNamespace
 from typing import Any
 
-from curvelab.course import datasets
 from curvelab.library.errors import InputError
 
+# Slow to import, and sure to run no code of a learner's or a teacher's.
+AHEAD = "pandas scipy sklearn sympy"
 # Given a file's address within the site, and words to show meanwhile, this waits for its bytes.
 _download: Callable[[str, str], Any]
 
@@ -36,27 +39,61 @@ def fetch(address: str, name: str) -> bytes:
     return gzip.decompress(content.to_bytes())
 
 
-class PackFinder:
-    """Fetches a package when it is first imported, whether by a cell or by a slider's callback."""
+def fetch_on_open(files: Any, download: Callable[[str, str], Any], index: str) -> None:
+    """Fetch a file's pack when it is first opened, whether by a cell or by a slider's callback.
 
-    def __init__(self, packs: dict[str, Any]) -> None:
-        self.packs = packs
+    `files` is from `python/files.js`. `index` is JSON: each pack's file, size and needs.
+    """
+    global _download
+    _download = download
+    packs = json.loads(index)
 
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        if name not in self.packs:
-            return None
-        pack = self.packs[name]
-        megabytes = math.ceil(pack["size"] / 1e6)
-        content = fetch(f"python/{pack['file']}", f"{name} ({megabytes} MB)")
-        zipfile.ZipFile(io.BytesIO(content)).extractall(site.getsitepackages()[0])
-        importlib.invalidate_caches()
-        return PathFinder.find_spec(name)
+    def fill(path: str) -> None:
+        if not (wanted := files.packOf(os.path.normpath(path))):
+            return
+        for name in filterfalse(files.isUnpacked, [*packs[wanted]["needs"], wanted]):
+            label = f"{wanted.split('-')[0]} ({math.ceil(packs[name]['size'] / 1e6)} MB)"
+            content = fetch(f"python/{packs[name]['file']}", label)
+            files.unpack(name, importlib.import_module("pyodide.ffi").to_js(content))
 
-    def import_ahead(self, comm: Any, message: dict[str, Any]) -> None:
-        """Import the packages that the page names, before a cell needs them."""
-        for name in self.packs.keys() & message["content"]["data"]["names"]:
-            with suppress(InputError):  # the learner's own cell will try again, and say so
-                importlib.import_module(name)
+    def on_event(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and not isinstance(arguments[0], int):
+            fill(os.fsdecode(arguments[0]))
+        elif event == "import" and arguments[1]:  # a compiled module, which Python does not open
+            fill(arguments[1])
+
+    sys.addaudithook(on_event)
+
+
+def import_kernel() -> None:
+    """Import JupyterLite's kernel, without two slow imports that few notebooks have a use for."""
+    # IPython imports its whole terminal for the sake of `embed`, which a browser cannot run.
+    terminal = "IPython.terminal.embed"
+    sys.modules[terminal] = SimpleNamespace(embed=None)  # type: ignore[assignment]
+    importlib.import_module("pyodide_kernel")
+    del sys.modules[terminal]
+
+    # The kernel only writes its settings into piplite's one module. `%pip` calls `install`.
+    installer = "piplite.piplite"
+    settings: Any = SimpleNamespace()
+
+    def install(*arguments: Any, **options: Any) -> Any:
+        if sys.modules[installer] is settings:
+            del sys.modules[installer]
+            vars(importlib.import_module(installer)).update(vars(settings))
+        return sys.modules[installer].install(*arguments, **options)
+
+    package: Any = module_from_spec(PathFinder.find_spec("piplite"))  # type: ignore[arg-type]
+    package.piplite = settings
+    package.install = install
+    sys.modules |= {"piplite": package, installer: settings}
+
+
+def import_ahead(comm: Any, message: dict[str, Any]) -> None:
+    """Import the packages that the page names, before a cell needs them."""
+    for name in set(AHEAD.split()).intersection(message["content"]["data"]["names"]):
+        with suppress(InputError):  # the learner's own cell will try again, and say so
+            importlib.import_module(name)
 
 
 def interrupt(_: int, frame: FrameType | None) -> None:
@@ -76,24 +113,26 @@ def sleep(seconds: float) -> None:
         pass
 
 
-def prepare(later: str, download: Callable[[str, str], Any]) -> None:
-    """Set up a new kernel. `later` is JSON: the pack of each package that loads on first import."""
-    global _download
-    _download = download
+def prepare() -> None:
+    """Set up a new kernel, once the packs of the start have come."""
+    from curvelab.course import datasets
+
     datasets.fetch_from_site = fetch
     signal.signal(signal.SIGINT, interrupt)
     time.sleep = sleep  # type: ignore[assignment]
-    finder = PackFinder(json.loads(later))
-    sys.meta_path.append(finder)
 
     shell = importlib.import_module("pyodide_kernel").ipython_shell
     shell.Completer.use_jedi = False  # it reads source, and the site has bytecode
-    shell.kernel.comm_manager.register_target("curvelab-import", finder.import_ahead)
+    shell.kernel.comm_manager.register_target("curvelab-import", import_ahead)
     # scikit-learn 1.8 says this of C=np.inf, which is its own way to ask for no penalty.
     warnings.filterwarnings("ignore", "Setting penalty=None will ignore the C")
     # Each look in the learner's folder is a request to the page, so look there last.
     sys.path[:] = [*filter(None, sys.path), ""]
 
     # Do the slow part of any lesson's first figure while the learner reads.
+    # matplotlib cleans the same docstrings thousands of times as it is imported.
+    cleandoc = inspect.cleandoc
+    inspect.cleandoc = cache(cleandoc)
     for module in ("library.fitting", "course.live.explorer"):
         importlib.import_module(f"curvelab.{module}")
+    inspect.cleandoc = cleandoc

@@ -1,7 +1,8 @@
-"""The site's `python/` folder: Pyodide, and each package as a pack that is quick to load.
+"""The site's `python/` folder: Pyodide, and Python's files in packs that are quick to load.
 
-A pack is an uncompressed zip, gzipped whole. That is smaller than a wheel, the browser can undo
-it without Python's help, and the file server need not know how to compress.
+A pack is the files that are used together, end to end and gzipped whole. The browser can undo that
+without Python's help, and the file server need not know how to compress. `stages.toml` says which
+files are used together.
 """
 
 import gzip
@@ -10,7 +11,9 @@ import json
 import os
 import re
 import shutil
+import tomllib
 import zipfile
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -19,14 +22,18 @@ from typing import Any
 from . import wheels
 
 HERE = Path(__file__).parent
-# These load when they are first imported. Everything else is there when Python starts.
-LAZY = """chardet fonttools joblib mpmath olefile pandas python_calamine pytz scikit_learn scipy
-sympy threadpoolctl tqdm tzdata uncertainties"""
+STAGES = tomllib.loads((HERE / "stages.toml").read_text("utf-8"))
+STDLIB = "python_stdlib"
+LIBRARY = "/lib/python{}.{}"  # the standard library's folder, which also holds site-packages
+OPENED = "opened.json"  # what record.mjs writes, beside the archives
+METADATA = ".dist-info/"
+LARGE = 5e6  # bytes. What no stage opens of a larger package is packed by subpackage
 # The files of a wheel that the site does without.
 UNUSED = re.compile(
     r"""/$                                              # entries for folders
     | /tests/data/ | /sample_data/                      # data for tests and examples
     | ^[^/]+\.data/                                     # installed outside site-packages
+    | ^anywidget/(lab|nb)extension/                     # the page has its own copy
     | ^olefile/olefile2                                 # for Python 2
     | ^(?!curvelab/).*\.(pyi|pyx|pxd|tp|a|c|h|cpp)$     # to build or check code against it
     | ^pygments/lexers/(?!__init__|_mapping|python)     # to colour other languages""",
@@ -46,7 +53,7 @@ def strip_unused(archive: Path, folder: Path) -> Path:
 
 
 def compile_all(node: str, folder: Path) -> None:
-    """Compile each archive in the folder. The bytecode must be Pyodide's, so Node runs that."""
+    """Compile each archive in the folder, and run the stages. Both need Pyodide, in Node."""
     names = [path.name for path in sorted(folder.iterdir(), key=os.path.getsize)]
     runtime = wheels.pyodide_file("pyodide.mjs").as_uri()
     command = [node, HERE / "compile.mjs", runtime, HERE / "bytecode.py", folder]
@@ -56,35 +63,114 @@ def compile_all(node: str, folder: Path) -> None:
     with ThreadPoolExecutor(WORKERS) as pool:
         list(pool.map(run_node, commands))
 
+    _, contents = _read([folder / name for name in names], wheels.read_lock())
+    (folder / "all").write_bytes(b"".join(contents.values()))
+    job = {"stages": STAGES, "sizes": _sizes(contents)}
+    (folder / "job.json").write_text(json.dumps(job), "utf-8")
+    run_node([node, HERE / "record.mjs", runtime, folder])
+
 
 def write(archives: list[Path], lock: dict[str, Any], folder: Path) -> None:
     """Write the packs and the scripts. `index.json` tells `start.js` what to load, and when."""
     shutil.copytree(HERE / "python", folder, dirs_exist_ok=True)
-    paths = [*map(wheels.pyodide_file, wheels.INTERPRETER), *archives]
+    packages, contents = _read(archives, lock)
+    groups: dict[str, dict[str, bytes]] = defaultdict(dict)
+    for path, name in _pack_names(packages, contents, archives[0].with_name(OPENED)).items():
+        groups[name][path] = contents[path]
+
+    joined = {name: wheels.pyodide_file(name).read_bytes() for name in wheels.INTERPRETER}
+    joined["listing"] = json.dumps({name: _sizes(each) for name, each in groups.items()}).encode()
+    joined |= {name: b"".join(each.values()) for name, each in groups.items()}
     with ThreadPoolExecutor(WORKERS) as pool:
-        packs = dict(zip(paths, pool.map(partial(_write_pack, folder=folder), paths)))
-    start = {path.name: pack for path, pack in packs.items() if path.stem not in LAZY.split()}
-    later = {
-        name: packs[path]
-        for path in archives
-        if path.stem in LAZY.split()
-        for name in _top_level_names(path)
+        packs = dict(zip(joined, pool.map(partial(_write_pack, folder), joined, joined.values())))
+    for name, pack in packs.items():
+        stage = STAGES.get(name, {})
+        pack["needs"] = [need for need in stage.get("needs", []) if need in packs]
+
+    index = {
+        "lock": {"info": lock["info"], "packages": {}},
+        "start": {name: stage["start"] for name, stage in STAGES.items() if "start" in stage},
+        "packs": packs,
     }
-    index = {"lock": {"info": lock["info"], "packages": {}}, "start": start, "later": later}
-    (folder / "index.json").write_text(json.dumps(index, indent=1), "utf-8")
+    (folder / "index.json").write_text(json.dumps(index, separators=(",", ":")), "utf-8")
 
 
-def _write_pack(path: Path, folder: Path) -> dict[str, Any]:
-    """Gzip the file. The pack's name has a hash in it, so that no cache serves an older one."""
-    content = path.read_bytes()
-    name = f"{path.stem}-{hashlib.sha256(content).hexdigest()[:12]}.pack"
-    size = (folder / name).write_bytes(gzip.compress(content, compresslevel=6, mtime=0))
-    return {"file": name, "size": size}
+def importable_names(archives: list[Path]) -> set[str]:
+    """The top-level names that a notebook can import on the site."""
+    names = set(wheels.BUILT_IN.split())
+    for archive in archives:
+        with zipfile.ZipFile(archive) as files:
+            code = [name for name in files.namelist() if name.endswith((".py", ".pyc", ".so"))]
+        # What comes before the first slash or dot: "scipy/linalg/x.py" gives "scipy".
+        names |= {re.split(r"[/.]", name)[0] for name in code}
+    return names
 
 
-def _top_level_names(archive: Path) -> list[str]:
-    """The names by which its code is imported."""
-    with zipfile.ZipFile(archive) as files:
-        code = [name for name in files.namelist() if name.endswith((".py", ".pyc"))]
-    # What comes before the first slash or dot: "scipy/linalg/x.py" gives "scipy".
-    return sorted({re.split(r"[/.]", name)[0] for name in code})
+def _read(archives: list[Path], lock: dict[str, Any]) -> tuple[dict[str, str], dict[str, bytes]]:
+    """Each file's package, and its content, both by its path in Pyodide."""
+    library = LIBRARY.format(*lock["info"]["python"].split("."))
+    packages = {}
+    contents = {}
+    for archive in archives:
+        root = library if archive.stem == STDLIB else f"{library}/site-packages"
+        with zipfile.ZipFile(archive) as files:
+            for name in files.namelist():
+                packages[f"{root}/{name}"] = archive.stem
+                contents[f"{root}/{name}"] = files.read(name)
+    return packages, contents
+
+
+def _sizes(contents: dict[str, bytes]) -> dict[str, int]:
+    return {path: len(content) for path, content in contents.items()}
+
+
+def _pack_names(
+    packages: dict[str, str], contents: dict[str, bytes], record: Path
+) -> dict[str, str]:
+    """The name of each file's pack, by its path."""
+    if (
+        not record.exists()
+    ):  # for want of Node: a pack is a package, but for those that fetch others
+        first = (STDLIB, "curvelab", "lazy_loader")
+        return {path: "python" if name in first else name for path, name in packages.items()}
+
+    # A file that a stage opened goes to that stage, unless an earlier one has claimed its package.
+    staged = {}
+    claims: dict[str, str] = {}
+    for path, stage in json.loads(record.read_bytes()).items():
+        if package := packages.get(path):
+            at_start = "start" in STAGES[stage]
+            if METADATA not in path:  # which Pyodide reads for every package, as it starts
+                claims.setdefault(package, "lessons" if at_start else stage)
+            is_own = at_start or stage.startswith(package)
+            staged[_source(path)] = stage if is_own else claims.get(package, stage)
+
+    sizes: Counter[str] = Counter()
+    for path, package in packages.items():
+        sizes[package] += len(contents[path])
+    return {
+        path: staged.get(_source(path)) or _spare_pack(path, package, sizes[package] > LARGE)
+        for path, package in packages.items()
+    }
+
+
+def _source(path: str) -> str:
+    """Bytecode and its source travel together, so that a traceback needs no download."""
+    return re.sub(r"__pycache__/(\w+)\..*", r"\1.py", path)
+
+
+def _spare_pack(path: str, package: str, is_large: bool) -> str:
+    """The pack of a file that no stage opened."""
+    if METADATA in path:
+        return "metadata"
+    if path.endswith(".ttf"):
+        return f"font-{Path(path).stem}"
+    subpackage = re.search(r"site-packages/\w+/([\w-]+)/", path)
+    return f"{package}-more-{subpackage[1]}" if subpackage and is_large else f"{package}-more"
+
+
+def _write_pack(folder: Path, name: str, content: bytes) -> dict[str, Any]:
+    """Gzip the content. The file's name has a hash in it, so that no cache serves an older one."""
+    file = f"{name}-{hashlib.sha256(content).hexdigest()[:12]}.pack"
+    size = (folder / file).write_bytes(gzip.compress(content, compresslevel=6, mtime=0))
+    return {"file": file, "size": size}

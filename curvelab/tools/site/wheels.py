@@ -26,6 +26,9 @@ FROM_PYODIDE = "ipython matplotlib micropip pandas scikit-learn scipy sympy tqdm
 # Pyodide has none of these, or only an older one.
 FROM_PIP = """anywidget chardet comm ipywidgets lazy-loader olefile psygnal python-calamine
 tzdata uncertainties"""
+# The public modules that have no file, since they are part of the interpreter.
+BUILT_IN = """array atexit binascii builtins cmath errno faulthandler fcntl gc itertools js marshal
+math mmap posix pyexpat pyodide_js select sys termios time unicodedata zlib"""
 PACKAGE = Path(__file__).parents[2]
 
 

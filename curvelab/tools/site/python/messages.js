@@ -57,7 +57,14 @@ function postText(message) {
   if (message.bundle.text.includes("\n")) run.lines++;
 }
 
+// Call back once, when Python has sent nothing for this long and is not busy.
+let lastSent = 0;
+export function whenIdle(milliseconds, callback) {
+  setTimeout(() => (Date.now() - lastSent < milliseconds ? whenIdle(milliseconds, callback) : callback()), milliseconds / 5);
+}
+
 self.postMessage = (data, ...rest) => {
+  lastSent = Date.now();
   const message = data?._kernelMessage;
   // Pyodide turns None into undefined, which JSON leaves out, so a widget could not be set to None.
   if (message?.content) message.content = JSON.parse(JSON.stringify(message.content, (_, value) => value ?? null));

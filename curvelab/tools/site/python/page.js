@@ -2,7 +2,7 @@
 // what each Python is waiting for.
 (() => {
   const HERE = new URL(document.currentScript.src);
-  const PREFETCH_DELAY = 5000; // ms left to a lesson's first figure before other packages are fetched
+  const SHOWS_ONE_OUTPUT = new URLSearchParams(location.search).has("show");
   const RELOADED = "curvelab-reloaded";
   const statusLine = Object.assign(document.createElement("div"), { className: "curvelab-waiting" });
   statusLine.setAttribute("role", "status");
@@ -17,34 +17,61 @@
 
   const statuses = new Map(); // what each worker is waiting for
   window.curvelabWorkers = new Map(); // by the id of their kernel
-  const prefetched = new Map(); // a blob's URL, by the address that it came from
 
-  function onWorkerStatus(worker, { waitingFor, failed, loading, toPrefetch = [] }) {
+  function showStatus(worker, text, failed) {
     if (worker.failed) return; // its other downloads must not overwrite the reason
     worker.failed = failed;
-    worker.loaded.add(loading);
-    statuses.set(worker, waitingFor);
+    statuses.set(worker, text);
     statusLine.textContent = [...statuses.values()].findLast(Boolean) ?? "";
     statusLine.classList.toggle("curvelab-failed", Boolean(failed));
     if (failed) statusLine.append(Object.assign(document.createElement("button"), { textContent: "Reload", onclick: () => location.reload() }));
-    if (!toPrefetch.length) return;
-    // Python has just started.
-    worker.interrupt(); // to give it a first flag
-    setTimeout(prefetch, PREFETCH_DELAY, worker, toPrefetch);
   }
 
-  // The page holds one copy for all its workers. A browser's cache may decline files of this size.
-  async function fetchAsBlobUrl(address) {
-    const response = await nativeFetch(address, { priority: "low" });
-    return response.ok ? URL.createObjectURL(await response.blob()) : undefined;
+  // See start.js.
+  function onWorkerStatus(worker, { waitingFor, failed, loading, needed, started, likely }) {
+    showStatus(worker, waitingFor, failed);
+    worker.loaded.add(loading);
+    if (needed) sendNeeded(worker, needed);
+    if (started) worker.interrupt(); // to give it a first flag
+    if (likely && !SHOWS_ONE_OUTPUT) sendLikely(worker, likely);
   }
 
-  async function prefetch(worker, addresses) {
-    for (const address of addresses) {
-      if (worker.loaded.has(address)) continue;
-      if (!prefetched.has(address)) prefetched.set(address, fetchAsBlobUrl(address).catch(() => {}));
-      worker.postMessage({ curvelab: { address, copy: await prefetched.get(address) } });
+  // The page holds one copy of a pack for all its workers. A browser's cache may decline large files.
+  const copies = new Map(); // a blob's URL, by the pack's file
+  async function fetchAsBlobUrl(file) {
+    try {
+      const response = await nativeFetch(new URL(file, HERE), { priority: "low" });
+      if (response.ok) return URL.createObjectURL(await response.blob());
+    } catch (error) {
+      console.warn(error);
     }
+    copies.delete(file); // so that it can be tried again
+  }
+
+  async function send(worker, file) {
+    if (!copies.has(file)) copies.set(file, fetchAsBlobUrl(file));
+    worker.postMessage({ curvelab: { file, copy: await copies.get(file) } });
+  }
+
+  // In the order of their use, and two at a time, so that a lesson's text does not wait behind them.
+  function sendNeeded(worker, packs) {
+    const megabytes = (some) => Math.round(some.reduce((sum, { size }) => sum + size, 0) / 1e6);
+    const queue = packs.values();
+    const sent = [];
+    async function takeTurns() {
+      for (const pack of queue) {
+        await send(worker, pack.file);
+        sent.push(pack);
+        const progress = `Loading Python: ${megabytes(sent)} of ${megabytes(packs)} MB`;
+        if (statuses.get(worker)) showStatus(worker, sent.length < packs.length ? progress : "Starting Python…");
+      }
+    }
+    takeTurns();
+    takeTurns();
+  }
+
+  async function sendLikely(worker, packs) {
+    for (const { file } of packs) if (!worker.loaded.has(file)) await send(worker, file);
   }
 
   // A browser may hold on to a page that was left, for its Back button. That would keep each Python's
@@ -78,7 +105,7 @@
     terminate() {
       super.terminate();
       this.failed = false;
-      onWorkerStatus(this, { waitingFor: "" });
+      showStatus(this, "");
     }
   }
 

@@ -1,84 +1,82 @@
 // Starts Python in a kernel's worker. JupyterLite takes this for Pyodide's own loader, and gets a
 // Python that has the course in it. The work begins on import, before the kernel asks.
-import { getNow, interruptBuffer } from "./messages.js";
+import { EMPTY_ZIP, Files } from "./files.js";
+import { getNow, interruptBuffer, whenIdle } from "./messages.js";
 
 const HERE = new URL(".", import.meta.url);
 // Tells page.js what to show in its status line. An empty text hides the line.
 const postStatus = (waitingFor, more) => postMessage({ curvelab: { waitingFor, ...more } });
-const megabytes = (bytes) => Math.round(bytes / 1e6);
+const IDLE_TIME = 5000; // ms that Python must have had nothing to do, before more packs are fetched
+const RUNTIME = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "listing"];
+const COMMON = ["lessons", "sympy", "pandas", "scipy-special"];
 
-async function get(name, options) {
-  const response = await fetch(new URL(name, HERE), options);
-  if (!response.ok) throw new Error(`${name} is missing (${response.status})`);
-  return response;
-}
-
-// Each pack as it arrives, by name.
-function download(packs) {
-  const total = Object.values(packs).reduce((sum, pack) => sum + pack.size, 0);
-  let done = 0;
-  function count(chunk, stream) {
-    const before = megabytes(done);
-    done += chunk.length;
-    if (done === total) postStatus("Starting Python…");
-    else if (megabytes(done) > before) postStatus(`Loading Python: ${megabytes(done)} of ${megabytes(total)} MB`);
-    stream.enqueue(chunk);
-  }
-  async function unzipped({ file }) {
-    const counted = (await get(file, { priority: "low" })).body.pipeThrough(new TransformStream({ transform: count }));
-    return new Response(counted.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
-  }
-  // Two at a time, so that on a slow line the lesson's text does not wait behind them.
-  const queues = [Promise.resolve(), Promise.resolve()];
-  const enqueue = (pack, k) => (queues[k % 2] = queues[k % 2].then(() => unzipped(pack)));
-  return Object.fromEntries(Object.entries(packs).map(([name, pack], k) => [name, enqueue(pack, k)]));
-}
-
-// What the page has fetched ahead. The kernel's own listener must not see these messages.
-const prefetched = new Map();
+// The page downloads the packs, and goes on while Python is busy. It sends a blob's URL for each.
+// The kernel's own listener must not see these messages.
+const copies = new Map();
+const arrivals = new EventTarget();
 addEventListener("message", (event) => {
   if (!event.data?.curvelab) return;
-  prefetched.set(event.data.curvelab.address, event.data.curvelab.copy);
+  copies.set(event.data.curvelab.file, event.data.curvelab.copy);
+  arrivals.dispatchEvent(new Event(event.data.curvelab.file));
   event.stopImmediatePropagation();
 });
 
+// A pack's content, as a Response of this type.
+async function unzipped({ file }, type = "text/javascript") {
+  if (!copies.has(file)) await new Promise((resolve) => arrivals.addEventListener(file, resolve));
+  if (!copies.get(file)) throw new Error(`${file} is missing`);
+  const { body } = await fetch(copies.get(file));
+  return new Response(body.pipeThrough(new DecompressionStream("gzip")), { headers: { "Content-Type": type } });
+}
+const bytesOf = async (pack) => new Uint8Array(await (await unzipped(pack)).arrayBuffer());
+const moduleOf = async (pack) => import(URL.createObjectURL(await (await unzipped(pack)).blob()));
+
 // An import cannot await, so this blocks. The message is cleared once Python is free.
 function downloadNow(path, message) {
-  const address = new URL(`../${path}`, HERE).href;
-  postStatus(message, { loading: address });
+  const file = path.replace("python/", "");
+  postStatus(message, { loading: file });
   setTimeout(postStatus, 0, "");
-  return getNow(prefetched.get(address) ?? address);
+  return getNow(copies.get(file) ?? new URL(`../${path}`, HERE).href);
 }
 
-// Start Pyodide from the packs, and unpack the packages into it.
-async function boot(packs, index) {
-  const { "pyodide.mjs": loader, "pyodide.asm.mjs": glue, "pyodide.asm.wasm": wasm, "python_stdlib.zip": stdlib, ...packages } = packs;
-  const blobUrl = async (pack) => URL.createObjectURL(new Blob([await pack], { type: "text/javascript" }));
-  const { loadPyodide: loadPlainPyodide } = await import(await blobUrl(loader));
-  const { default: createPyodideModule } = await import(await blobUrl(glue));
+// Start Pyodide, with only the first pack of its files.
+async function boot({ packs, lock }) {
+  const [loader, glue] = await Promise.all([packs["pyodide.mjs"], packs["pyodide.asm.mjs"]].map(moduleOf));
   // Pyodide has no option for where its WebAssembly comes from.
+  const wasm = await unzipped(packs["pyodide.asm.wasm"], "application/wasm");
   const nativeFetch = self.fetch;
-  const headers = { "Content-Type": "application/wasm" };
-  self.fetch = async (url, ...rest) =>
-    String(url).endsWith("pyodide.asm.wasm") ? new Response(await wasm, { headers }) : nativeFetch(url, ...rest);
-  const stdLibURL = await blobUrl(stdlib);
-  const pyodide = await loadPlainPyodide({ indexURL: HERE.href, createPyodideModule, stdLibURL, lockFileContents: index.lock, convertNullToNone: true });
+  self.fetch = async (url, ...rest) => (String(url).endsWith("pyodide.asm.wasm") ? wasm : nativeFetch(url, ...rest));
+  const listing = await (await unzipped(packs.listing)).json();
+  const first = await bytesOf(packs.python);
+  let files;
+  const pyodide = await loader.loadPyodide({
+    indexURL: HERE.href,
+    createPyodideModule: glue.default,
+    stdLibURL: URL.createObjectURL(new Blob([EMPTY_ZIP])),
+    lockFileContents: lock,
+    convertNullToNone: true,
+    fsInit: (FS) => (files = new Files(FS, listing)).unpack("python", first),
+  });
   self.fetch = nativeFetch;
-  URL.revokeObjectURL(stdLibURL);
-  const extractDir = pyodide.runPython("import site; site.getsitepackages()[0]");
-  for (const pack of Object.values(packages)) pyodide.unpackArchive(await pack, "zip", { extractDir });
-  pyodide.pyimport("curvelab.tools.site.kernel").prepare(JSON.stringify(index.later), downloadNow);
-  pyodide.setInterruptBuffer(interruptBuffer);
-  return pyodide;
+  pyodide.pyimport("curvelab.tools.site.kernel").fetch_on_open(files, downloadNow, JSON.stringify(packs));
+  return [pyodide, files];
 }
 
 async function start() {
   postStatus("Loading Python…");
-  const index = await (await get("index.json", { cache: "no-cache" })).json();
-  const packs = download(index.start);
-  const [pyodide] = await Promise.all([boot(packs, index), ...Object.values(packs)]);
-  const toPrefetch = ["sympy", "mpmath", "pandas", "scipy"].map((name) => new URL(index.later[name].file, HERE).href);
-  postStatus("", { toPrefetch });
+  const response = await fetch(new URL("index.json", HERE), { cache: "no-cache" });
+  if (!response.ok) throw new Error(`index.json is missing (${response.status})`);
+  const index = await response.json();
+  const named = (names) => names.flatMap((name) => index.packs[name] ?? []);
+  postStatus("Loading Python…", { needed: named([...RUNTIME, ...Object.keys(index.start)]) });
+  const [pyodide, files] = await boot(index);
+  for (const [name, code] of Object.entries(index.start)) {
+    if (index.packs[name] && !files.isUnpacked(name)) files.unpack(name, await bytesOf(index.packs[name]));
+    pyodide.runPython(code);
+  }
+  pyodide.setInterruptBuffer(interruptBuffer);
+  postStatus("", { started: true });
+  whenIdle(IDLE_TIME, () => postStatus("", { likely: named(COMMON) }));
   return pyodide;
 }
 
