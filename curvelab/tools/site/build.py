@@ -6,7 +6,6 @@ import io
 import json
 import re
 import shutil
-import sys
 import tempfile
 import zipfile
 from collections.abc import Generator, Iterator
@@ -50,7 +49,7 @@ def build(folder: Path, source: Path) -> Iterator[str]:
         _write_data(code, found, site / "data")
 
         yield from _write_packs(packages, lock, scratch / "archives", site / "python")
-        problems += imports.missing(code, sys.stdlib_module_names)
+        problems += imports.missing(code, packs.importable_names(packages))
 
         yield "Writing the pages"
         problems += front.write(chosen, published, site)

@@ -89,6 +89,14 @@ def import_kernel() -> None:
     sys.modules |= {"piplite": package, installer: settings}
 
 
+def import_matplotlib() -> None:
+    """It cleans the same docstrings thousands of times as it is imported, so remember them."""
+    cleandoc = inspect.cleandoc
+    inspect.cleandoc = cache(cleandoc)
+    importlib.import_module("matplotlib.figure")
+    inspect.cleandoc = cleandoc
+
+
 def import_ahead(comm: Any, message: dict[str, Any]) -> None:
     """Import the packages that the page names, before a cell needs them."""
     for name in set(AHEAD.split()).intersection(message["content"]["data"]["names"]):
@@ -130,9 +138,5 @@ def prepare() -> None:
     sys.path[:] = [*filter(None, sys.path), ""]
 
     # Do the slow part of any lesson's first figure while the learner reads.
-    # matplotlib cleans the same docstrings thousands of times as it is imported.
-    cleandoc = inspect.cleandoc
-    inspect.cleandoc = cache(cleandoc)
     for module in ("library.fitting", "course.live.explorer"):
         importlib.import_module(f"curvelab.{module}")
-    inspect.cleandoc = cleandoc

@@ -10,7 +10,6 @@ import hashlib
 import json
 import os
 import re
-import shutil
 import tomllib
 import zipfile
 from collections import Counter, defaultdict
@@ -19,7 +18,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from . import wheels
+from . import lab, wheels
 
 HERE = Path(__file__).parent
 STAGES = tomllib.loads((HERE / "stages.toml").read_text("utf-8"))
@@ -72,7 +71,10 @@ def compile_all(node: str, folder: Path) -> None:
 
 def write(archives: list[Path], lock: dict[str, Any], folder: Path) -> None:
     """Write the packs and the scripts. `index.json` tells `start.js` what to load, and when."""
-    shutil.copytree(HERE / "python", folder, dirs_exist_ok=True)
+    for script in (HERE / "python").iterdir():  # a cache must not mix two deployments' imports
+        text = script.read_text("utf-8").replace('.js";', f'.js?{lab.CACHE_KEY}";')
+        (folder / script.name).write_text(text, "utf-8")
+
     packages, contents = _read(archives, lock)
     groups: dict[str, dict[str, bytes]] = defaultdict(dict)
     for path, name in _pack_names(packages, contents, archives[0].with_name(OPENED)).items():
@@ -132,7 +134,10 @@ def _pack_names(
         not record.exists()
     ):  # for want of Node: a pack is a package, but for those that fetch others
         first = (STDLIB, "curvelab", "lazy_loader")
-        return {path: "python" if name in first else name for path, name in packages.items()}
+        return {
+            path: "python" if name in first or METADATA in path else name
+            for path, name in packages.items()
+        }
 
     # A file that a stage opened goes to that stage, unless an earlier one has claimed its package.
     staged = {}
@@ -165,7 +170,7 @@ def _spare_pack(path: str, package: str, is_large: bool) -> str:
         return "metadata"
     if path.endswith(".ttf"):
         return f"font-{Path(path).stem}"
-    subpackage = re.search(r"site-packages/\w+/([\w-]+)/", path)
+    subpackage = re.search(r"(?:site-packages/\w+|python3\.\d+(?!.*site-packages))/([\w-]+)/", path)
     return f"{package}-more-{subpackage[1]}" if subpackage and is_large else f"{package}-more"
 
 

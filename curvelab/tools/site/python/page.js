@@ -10,7 +10,11 @@
 
   // A plain server lets a browser guess how long a lesson or a setting stays current. Always ask.
   const nativeFetch = window.fetch;
-  window.fetch = (address, options) => nativeFetch(address, { cache: "no-cache", ...options });
+  window.fetch = (address, options) => {
+    // A page that hides JupyterLab starts sooner without its tools. Its empty settings can say so.
+    if (SHOWS_ONE_OUTPUT && String(address).endsWith("/lab/jupyter-lite.ipynb")) address = new URL("one-output.json", HERE);
+    return nativeFetch(address, { cache: "no-cache", ...options });
+  };
 
   // JupyterLab adds entries to the history as it opens, and Back would never get past them.
   history.pushState = history.replaceState;

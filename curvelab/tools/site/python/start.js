@@ -70,9 +70,10 @@ async function start() {
   const named = (names) => names.flatMap((name) => index.packs[name] ?? []);
   postStatus("Loading Python…", { needed: named([...RUNTIME, ...Object.keys(index.start)]) });
   const [pyodide, files] = await boot(index);
+  const globals = pyodide.toPy({ __name__: "start" });
   for (const [name, code] of Object.entries(index.start)) {
     if (index.packs[name] && !files.isUnpacked(name)) files.unpack(name, await bytesOf(index.packs[name]));
-    pyodide.runPython(code);
+    pyodide.runPython(code, { globals });
   }
   pyodide.setInterruptBuffer(interruptBuffer);
   postStatus("", { started: true });
