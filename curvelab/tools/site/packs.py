@@ -1,7 +1,7 @@
 """The site's `python/` folder: Pyodide, and Python's files in packs that are quick to load.
 
 A pack is the files that are used together, end to end and gzipped whole. The browser can undo that
-without Python's help, and the file server need not know how to compress. `stages.toml` says which
+without Python's help, and the file server need not know how to compress. `grouping.py` says which
 files are used together.
 """
 
@@ -10,23 +10,19 @@ import hashlib
 import json
 import os
 import re
-import tomllib
 import zipfile
-from collections import Counter, defaultdict
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from . import lab, wheels
+from . import grouping, lab, wheels
+from .grouping import STAGES, STDLIB, File
 
 HERE = Path(__file__).parent
-STAGES = tomllib.loads((HERE / "stages.toml").read_text("utf-8"))
-STDLIB = "python_stdlib"
 LIBRARY = "/lib/python{}.{}"  # the standard library's folder, which also holds site-packages
 OPENED = "opened.json"  # what record.mjs writes, beside the archives
-METADATA = ".dist-info/"
-LARGE = 5e6  # bytes. What no stage opens of a larger package is packed by subpackage
 # The files of a wheel that the site does without.
 UNUSED = re.compile(
     r"""/$                                              # entries for folders
@@ -62,9 +58,9 @@ def compile_all(node: str, folder: Path) -> None:
     with ThreadPoolExecutor(WORKERS) as pool:
         list(pool.map(run_node, commands))
 
-    _, contents = _read([folder / name for name in names], wheels.read_lock())
-    (folder / "all").write_bytes(b"".join(contents.values()))
-    job = {"stages": STAGES, "sizes": _sizes(contents)}
+    files = _read([folder / name for name in names], wheels.read_lock())
+    (folder / "all").write_bytes(_joined(files))
+    job = {"stages": STAGES, "sizes": _sizes(files)}
     (folder / "job.json").write_text(json.dumps(job), "utf-8")
     run_node([node, HERE / "record.mjs", runtime, folder])
 
@@ -75,14 +71,20 @@ def write(archives: list[Path], lock: dict[str, Any], folder: Path) -> None:
         text = script.read_text("utf-8").replace('.js";', f'.js?{lab.CACHE_KEY}";')
         (folder / script.name).write_text(text, "utf-8")
 
-    packages, contents = _read(archives, lock)
-    groups: dict[str, dict[str, bytes]] = defaultdict(dict)
-    for path, name in _pack_names(packages, contents, archives[0].with_name(OPENED)).items():
-        groups[name][path] = contents[path]
+    files = _read(archives, lock)
+    record = archives[0].with_name(OPENED)
+    if record.exists():
+        names = grouping.by_stage(files, json.loads(record.read_bytes()))
+    else:
+        names = grouping.by_package(files)
+    groups: dict[str, dict[str, File]] = defaultdict(dict)
+    for path, name in names.items():
+        groups[name][path] = files[path]
 
+    # The listing says where each file lies in its pack.
     joined = {name: wheels.pyodide_file(name).read_bytes() for name in wheels.INTERPRETER}
     joined["listing"] = json.dumps({name: _sizes(each) for name, each in groups.items()}).encode()
-    joined |= {name: b"".join(each.values()) for name, each in groups.items()}
+    joined |= {name: _joined(each) for name, each in groups.items()}
     with ThreadPoolExecutor(WORKERS) as pool:
         packs = dict(zip(joined, pool.map(partial(_write_pack, folder), joined, joined.values())))
     for name, pack in packs.items():
@@ -108,70 +110,24 @@ def importable_names(archives: list[Path]) -> set[str]:
     return names
 
 
-def _read(archives: list[Path], lock: dict[str, Any]) -> tuple[dict[str, str], dict[str, bytes]]:
-    """Each file's package, and its content, both by its path in Pyodide."""
+def _read(archives: list[Path], lock: dict[str, Any]) -> dict[str, File]:
+    """Every file, by its path in Pyodide."""
     library = LIBRARY.format(*lock["info"]["python"].split("."))
-    packages = {}
-    contents = {}
-    for archive in archives:
-        root = library if archive.stem == STDLIB else f"{library}/site-packages"
-        with zipfile.ZipFile(archive) as files:
-            for name in files.namelist():
-                packages[f"{root}/{name}"] = archive.stem
-                contents[f"{root}/{name}"] = files.read(name)
-    return packages, contents
+    files = {}
+    for path in archives:
+        root = library if path.stem == STDLIB else f"{library}/site-packages"
+        with zipfile.ZipFile(path) as archive:
+            for name in archive.namelist():
+                files[f"{root}/{name}"] = File(path.stem, name, archive.read(name))
+    return files
 
 
-def _sizes(contents: dict[str, bytes]) -> dict[str, int]:
-    return {path: len(content) for path, content in contents.items()}
+def _joined(files: dict[str, File]) -> bytes:
+    return b"".join(file.content for file in files.values())
 
 
-def _pack_names(
-    packages: dict[str, str], contents: dict[str, bytes], record: Path
-) -> dict[str, str]:
-    """The name of each file's pack, by its path."""
-    if (
-        not record.exists()
-    ):  # for want of Node: a pack is a package, but for those that fetch others
-        first = (STDLIB, "curvelab", "lazy_loader")
-        return {
-            path: "python" if name in first or METADATA in path else name
-            for path, name in packages.items()
-        }
-
-    # A file that a stage opened goes to that stage, unless an earlier one has claimed its package.
-    staged = {}
-    claims: dict[str, str] = {}
-    for path, stage in json.loads(record.read_bytes()).items():
-        if package := packages.get(path):
-            at_start = "start" in STAGES[stage]
-            if METADATA not in path:  # which Pyodide reads for every package, as it starts
-                claims.setdefault(package, "lessons" if at_start else stage)
-            is_own = at_start or stage.startswith(package)
-            staged[_source(path)] = stage if is_own else claims.get(package, stage)
-
-    sizes: Counter[str] = Counter()
-    for path, package in packages.items():
-        sizes[package] += len(contents[path])
-    return {
-        path: staged.get(_source(path)) or _spare_pack(path, package, sizes[package] > LARGE)
-        for path, package in packages.items()
-    }
-
-
-def _source(path: str) -> str:
-    """Bytecode and its source travel together, so that a traceback needs no download."""
-    return re.sub(r"__pycache__/(\w+)\..*", r"\1.py", path)
-
-
-def _spare_pack(path: str, package: str, is_large: bool) -> str:
-    """The pack of a file that no stage opened."""
-    if METADATA in path:
-        return "metadata"
-    if path.endswith(".ttf"):
-        return f"font-{Path(path).stem}"
-    subpackage = re.search(r"(?:site-packages/\w+|python3\.\d+(?!.*site-packages))/([\w-]+)/", path)
-    return f"{package}-more-{subpackage[1]}" if subpackage and is_large else f"{package}-more"
+def _sizes(files: dict[str, File]) -> dict[str, int]:
+    return {path: len(file.content) for path, file in files.items()}
 
 
 def _write_pack(folder: Path, name: str, content: bytes) -> dict[str, Any]:
