@@ -148,16 +148,20 @@ OVERFLOW = """() => [...document.querySelectorAll(".display-math")]
 
 def test_every_page_reads_on_a_phone_with_no_python(site, server, built):
     with site.new_window(**PHONE) as window:
-        page = window.new_page()
+        page, responses = window.new_page(), []
+        page.on("response", lambda response: responses.append(response))
         page.goto(server.url)
         cards = page.locator(".card a:visible").evaluate_all("all => all.map((a) => a.href)")
         addresses = [f"{server.url}lessons/{path.stem}.html" for path in lessons.with_glossary()]
         assert set(cards) == set(addresses)
 
         for address in [server.url, *addresses]:
-            server.sent.clear()
+            responses.clear()
             page.goto(address)
-            assert sum(size for _, size in server.sent) < 400_000, address
+            assert sum(int(r.headers.get("content-length", 0)) for r in responses) < 400_000, (
+                address
+            )
+            assert not [r.url for r in responses if re.search("/(python|build)/", r.url)]
             assert page.locator("img").evaluate_all("all => all.every((img) => img.naturalWidth)")
             assert page.locator("details[open]").count() == 0
             page.evaluate("document.querySelectorAll('details').forEach((d) => (d.open = true))")
@@ -169,7 +173,6 @@ def test_every_page_reads_on_a_phone_with_no_python(site, server, built):
                 assert path.startswith("https://") or (built / path).exists(), link
             page.evaluate("document.querySelectorAll('pre, code').forEach((node) => node.remove())")
             assert not re.search(r"[$\\]", page.inner_text("body")), address
-    assert not [url for url in site.requests if re.search("/(python|build)/", url)]
     credits = (built / "data" / "CREDITS.txt").read_text("utf-8")
     assert all(entry.credit in credits for entry in DATA_SETS.values() if entry.url)
 

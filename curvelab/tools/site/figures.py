@@ -67,7 +67,7 @@ def run(folder: Path, notebooks: dict[str, Any]) -> Iterator[str]:
         own_code = "\n".join(
             cell.source for cell in code_cells(notebook) if cell.source not in _our_code()
         )
-        if re.search("|".join(words), own_code):
+        if name.endswith(".py") or re.search("|".join(words), own_code):
             yield from (
                 f"{name}: {line}" for line in _run_notebook(notebook, (folder / name).parent)
             )

@@ -7,6 +7,7 @@ const SHIPPED_ID = /^cell-\d\d/; // of a lesson's own cells, in every release
 const TIME_LIMIT = 10; // seconds for each of the learner's cells, when it was not they who ran it
 const OUTPUT_LIMIT = 100_000; // characters that such a cell may show
 const DISPLAY_SIZE = 50; // what any other message counts for
+const SETTLING_TIME = 1000; // ms for the last figures to be drawn, after their cells have run
 const STOPPED = "This cell was stopped while the lesson was getting ready. Can a loop in it never end?\n";
 const GO_ON_AFTER_ERRORS = { tags: ["raises-exception"] };
 
@@ -81,6 +82,7 @@ export class Lesson {
   async getReady(cells, wanted) {
     // A lesson's cell that failed is tried again, since a download may have been the cause.
     const isMissing = (cell) => !this.stateOf(cell) || (this.stateOf(cell) === "failed" && !isLearners(cell));
+    let release;
     try {
       if (!this.states.size) {
         this.setProgress({ words: "starting Python" });
@@ -88,11 +90,13 @@ export class Lesson {
       }
       const states = this.states;
       const missing = cells.filter((cell) => isMissing(cell) && !this.endless.has(sourceOf(cell)));
+      if (wanted && missing.length) release = this.holdInPlace(wanted);
       for (const [k, cell] of missing.entries()) {
         this.setProgress({ words: `cell ${k + 1} of ${missing.length}`, cell });
-        await this.keepingInPlace(wanted, this.sendUnasked(cell));
+        await this.sendUnasked(cell);
         if (states !== this.states) return false; // the kernel was restarted
         if (cell === this.firstCell && this.stateOf(cell) === "failed") { // so every other would
+          release?.();
           this.notebook.scrollToCell(cell);
           return false;
         }
@@ -100,6 +104,10 @@ export class Lesson {
       return true;
     } finally {
       this.setProgress(null);
+      if (release) {
+        this.notebook.activeCellChanged.connect(release);
+        setTimeout(release, SETTLING_TIME);
+      }
     }
   }
 
@@ -145,14 +153,20 @@ export class Lesson {
   }
 
   // Outputs above a cell vanish and return as they are run. Scroll so that it does not move.
-  async keepingInPlace(cell, work) {
+  // Returns a function that lets it go.
+  holdInPlace(cell) {
     const scroller = this.notebook.outerNode;
-    const top = cell?.node.getBoundingClientRect().top;
-    const observer = new ResizeObserver(() => (scroller.scrollTop += cell.node.getBoundingClientRect().top - top));
-    if (cell) observer.observe(this.notebook.viewportNode);
-    scroller.onwheel = scroller.onpointerdown = () => observer.disconnect(); // the learner takes over
-    await work;
-    observer.disconnect();
+    const box = () => cell.node.getBoundingClientRect();
+    const view = scroller.getBoundingClientRect();
+    const top = box().bottom < view.top || box().top > view.bottom ? view.top : box().top;
+    const observer = new ResizeObserver(() => (scroller.scrollTop += box().top - top));
+    observer.observe(this.notebook.viewportNode);
+    const release = () => {
+      observer.disconnect();
+      this.notebook.activeCellChanged.disconnect(release);
+    };
+    scroller.onwheel = scroller.onpointerdown = release; // the learner takes over
+    return release;
   }
 
   // A figure of a lesson that is ready wakes as it comes into view.
