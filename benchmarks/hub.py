@@ -57,7 +57,7 @@ def join(chromium, url, home, name):
     page.fill("#password_input", browser.TOKEN)
     page.click("#login_submit")
     browser.run_all(page)
-    page.evaluate("jupyterapp.shell.currentWidget.content.scrollToItem(3)")
+    page.evaluate("jupyterapp.shell.currentWidget.content.scrollToItem(4)")
     page.wait_for_selector(f"{FIGURE}:not([data-frame='0'])")
     return page
 

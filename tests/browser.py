@@ -338,3 +338,8 @@ def touch(page, x, *heights):
         event = {"type": "touchMove" if k else "touchStart", "touchPoints": [{"x": x, "y": y}]}
         screen.send("Input.dispatchTouchEvent", event)
     screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+def boxes(page, selector):
+    script = "nodes => nodes.map(node => node.getBoundingClientRect().toJSON())"
+    return page.locator(selector).evaluate_all(script)

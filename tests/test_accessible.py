@@ -14,7 +14,7 @@ from curvelab.course import lessons
 from curvelab.course.live.narrow import uncrowded
 from curvelab.library.plots.description import describe
 from tests import axe, browser
-from tests.browser import FIGURE, LIVE, PANEL, centre, command
+from tests.browser import LIVE, PANEL, boxes, centre, command
 from tests.explorers import make
 from tests.outputs import same_picture
 from tests.test_no_spoilers import ANSWERS
@@ -113,25 +113,11 @@ def narrow_all(page):
     expect(page.locator(".curvelab-narrow")).to_have_count(explorers.count())
 
 
-def boxes(page, selector):
-    script = "nodes => nodes.map(node => node.getBoundingClientRect().toJSON())"
-    return page.locator(selector).evaluate_all(script)
-
-
-def test_every_explorer_is_accessible_and_fits_a_window_and_a_phone(host, downloads):
+def test_every_explorer_is_accessible_and_fits_a_phone(lab, downloads):
     names = cl.explore.__all__
-    with host.running("import curvelab as cl", *(f"cl.explore.{n}()" for n in names)) as page:
-        (room,) = boxes(page, ".jp-NotebookPanel .jp-WindowedPanel-outer")
-        page.set_viewport_size({"width": 1280, "height": 800 * len(names)})  # to show them all
+    cells = (f"cl.explore.{name}()" for name in names)
+    with lab.running("import curvelab as cl", *cells, size=(1280, 800 * len(names))) as page:
         expect(page.locator(LIVE)).to_have_count(len(names))
-        parts = (boxes(page, s) for s in (".curvelab-explorer", ".curvelab-controls", FIGURE))
-        for name, whole, controls, figure in zip(names, *parts, strict=True):
-            assert 0 < whole["height"] < room["height"], name
-            assert controls["right"] < figure["left"] < figure["right"] < room["right"], name
-        assert page.locator(".curvelab-narrow").count() == 0
-        if host.kernel_name != browser.Lab.kernel_name:
-            return  # the rest is the same on the site, where Python draws far more slowly
-
         assert axe.faults(page, OURS) == []
         narrow_all(page)
         parts = (boxes(page, s) for s in (".curvelab-stage", ".curvelab-controls"))

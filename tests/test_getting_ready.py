@@ -13,8 +13,11 @@ from curvelab.course.exercises import of_lesson
 from tests import outputs
 from tests.browser import (
     CLEAR_NAMES,
+    FIGURE,
+    LIVE,
     PANEL,
     TELL_OF_RESTART,
+    boxes,
     cells,
     command,
     run,
@@ -102,6 +105,7 @@ def test_the_last_exercise_comes_first_and_every_result_is_the_saved_one(host, n
                 run_cell(page, index)
         fresh = nbformat.from_dict({"cells": without_widgets(cells(page))})
         expect(page.locator(".jp-Dialog")).to_have_count(0)
+        expect_explorers_to_fit_the_window(page, len(indices(saved, "cl.explore.")))
     if isinstance(host, Site) and number != "11":
         assert not [url for url in host.requests if "energydata" in url]
 
@@ -112,6 +116,17 @@ def test_the_last_exercise_comes_first_and_every_result_is_the_saved_one(host, n
     assert [cell.source for cell in fresh.cells] == [cell.source for cell in saved]
     pairs = [pair for pair in zip(saved, fresh.cells) if pair[0].get("outputs")]
     assert outputs.all_differences(*zip(*pairs), outputs.OTHER_RELEASE) == []
+
+
+def expect_explorers_to_fit_the_window(page, count):
+    """Each beside its controls. test_lessons.py makes sure that every explorer is in a lesson."""
+    expect(page.locator(LIVE)).to_have_count(count)
+    (room,) = boxes(page, ".jp-NotebookPanel .jp-WindowedPanel-outer")
+    parts = (boxes(page, s) for s in (".curvelab-explorer", ".curvelab-controls", FIGURE))
+    for whole, controls, figure in zip(*parts, strict=True):
+        assert 0 < whole["height"] < room["height"]
+        assert controls["right"] < figure["left"] < figure["right"] < room["right"]
+    assert page.locator(".curvelab-narrow").count() == 0
 
 
 def test_errors_and_an_endless_loop_above_do_not_hold_up_a_verdict(host):

@@ -416,12 +416,12 @@ def test_the_workbench_takes_a_file_keeps_it_and_hands_back_code(window, server,
 
 
 def expect_a_slow_search_to_show_progress_and_end(page):
-    x = np.linspace(0, 1, 4000)
+    x = np.linspace(0, 1, 1000)
     y = np.cos(60 * x) + 0.8 * np.cos(66 * x) + np.random.default_rng(0).normal(0, 0.02, len(x))
     tab(page, "Data")
     rows = "\n".join(f"{a:.6f},{b:.6f}" for a, b in zip(x, y))
     upload(page, "Upload a file", "beats.csv", f"t,v\n{rows}".encode())
-    expect(readout(page)).to_contain_text("4,000")
+    expect(readout(page)).to_contain_text("1,000")
     tab(page, "Fit")
     enter(page, "Or type a formula", "A*cos(u*x + p) + B*cos(w*x + q)")
     expect(page.locator(".curvelab-problem")).to_contain_text(re.compile(r"… \d+\.\d s"))

@@ -183,15 +183,14 @@ class LiveFigure(anywidget.AnyWidget):
         # The page draws the handles and the arrowheads, so here matplotlib has to.
         extras = [group.draw_dots() for group in self.handles]
         extras += [mark.add_to(self.figure) for mark in self.marks.values()]
-        engine = self.figure.get_layout_engine()
-        self.figure.set_layout_engine("none")  # the page's background must go on matching
         try:
-            with _hidden(left_out):
-                return draw.render(self.figure, kind, dpi)
+            with _hidden(
+                left_out
+            ):  # with no new layout, which the page's background would not match
+                return draw.render(self.figure, kind, dpi, lay_out=False)
         finally:
             for extra in extras:
                 extra.remove()
-            self.figure.set_layout_engine(engine)
             self.figure.stale = False
 
     def release(self) -> None:

@@ -5,10 +5,12 @@ Each returns its matplotlib artist. Called without data it makes an empty, movin
 """
 
 import io
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -41,6 +43,7 @@ ABOVE: dict[str, Any] = {
     "frameon": False,
     "columnspacing": 1.1,
 }
+NO_DEFAULT_LAYOUT: Any = {"figure.autolayout": False, "figure.constrained_layout.use": False}
 
 
 class Picture(Figure):
@@ -55,9 +58,17 @@ class Picture(Figure):
         pyplot.close(self)
 
 
-def render(figure: Figure, kind: str, dpi: float = 160) -> bytes:
+def render(figure: Figure, kind: str, dpi: float = 160, lay_out: bool = True) -> bytes:
     """The figure as the contents of a file of this kind, such as "png"."""
-    with io.BytesIO() as file:
+    # savefig draws a figure twice if it has a layout engine. So run that first, and take it away.
+    engine = figure.get_layout_engine()
+    with ExitStack() as undo, rc_context(NO_DEFAULT_LAYOUT), io.BytesIO() as file:
+        undo.callback(figure.set_layout_engine, engine)
+        undo.callback(figure.set_dpi, figure.dpi)
+        if engine and lay_out:
+            figure.set_dpi(dpi)
+            engine.execute(figure)
+        figure.set_layout_engine(None)
         figure.savefig(file, format=kind, dpi=dpi, facecolor="white")
         return file.getvalue()
 
