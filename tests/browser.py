@@ -291,6 +291,11 @@ def command(page, name, **arguments):
 def run_all(page):
     wait_for_kernel(page)
     command(page, "notebook:run-all-cells")
+    # JupyterLab gives the last cell the focus once it is drawn, which must not come during a test.
+    evaluate(
+        page,
+        f"() => {PANEL}.content.activeCell.ready.then(() => new Promise(requestAnimationFrame))",
+    )
 
 
 def wait_for_kernel(page):

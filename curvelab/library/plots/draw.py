@@ -65,7 +65,7 @@ def render(figure: Figure, kind: str, dpi: float = 160, lay_out: bool = True) ->
     with ExitStack() as undo, rc_context(NO_DEFAULT_LAYOUT), io.BytesIO() as file:
         undo.callback(figure.set_layout_engine, engine)
         undo.callback(figure.set_dpi, figure.dpi)
-        if engine and lay_out:
+        if engine and lay_out and figure.axes:
             figure.set_dpi(dpi)
             engine.execute(figure)
         figure.set_layout_engine(None)

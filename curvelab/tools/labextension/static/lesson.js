@@ -7,7 +7,7 @@ const SHIPPED_ID = /^cell-\d\d/; // of a lesson's own cells, in every release
 const TIME_LIMIT = 10; // seconds for each of the learner's cells, when it was not they who ran it
 const OUTPUT_LIMIT = 100_000; // characters that such a cell may show
 const DISPLAY_SIZE = 50; // what any other message counts for
-const SETTLING_TIME = 1000; // ms for the last figures to be drawn, after their cells have run
+const IN_VIEW = 40; // pixels of a cell that must show
 const STOPPED = "This cell was stopped while the lesson was getting ready. Can a loop in it never end?\n";
 const GO_ON_AFTER_ERRORS = { tags: ["raises-exception"] };
 
@@ -28,6 +28,7 @@ export class Lesson {
   endless = new Set(); // sources that had to be stopped, and are not run unasked again
   queue = Promise.resolve();
   progress = null; // while it gets ready: the words for the bar, and the cell that is running
+  hold = null; // see holdInPlace
 
   // `execute` is JupyterLab's own way to run a code cell.
   constructor(session, execute, Widget) {
@@ -37,6 +38,7 @@ export class Lesson {
     this.bar = new Notice("curvelab-readiness");
     session.panel.contentHeader.addWidget(new Widget({ node: this.bar.node }));
     this.notebook.addClass("curvelab-lesson");
+    this.notebook.activeCellChanged.connect(() => this.progress || this.hold?.abort());
     this.notebook.model.cells.changed.connect(() => this.update());
   }
 
@@ -82,7 +84,6 @@ export class Lesson {
   async getReady(cells, wanted) {
     // A lesson's cell that failed is tried again, since a download may have been the cause.
     const isMissing = (cell) => !this.stateOf(cell) || (this.stateOf(cell) === "failed" && !isLearners(cell));
-    let release;
     try {
       if (!this.states.size) {
         this.setProgress({ words: "starting Python" });
@@ -90,13 +91,13 @@ export class Lesson {
       }
       const states = this.states;
       const missing = cells.filter((cell) => isMissing(cell) && !this.endless.has(sourceOf(cell)));
-      if (wanted && missing.length) release = this.holdInPlace(wanted);
+      if (wanted && missing.length) this.holdInPlace(wanted);
       for (const [k, cell] of missing.entries()) {
         this.setProgress({ words: `cell ${k + 1} of ${missing.length}`, cell });
         await this.sendUnasked(cell);
         if (states !== this.states) return false; // the kernel was restarted
         if (cell === this.firstCell && this.stateOf(cell) === "failed") { // so every other would
-          release?.();
+          this.hold?.abort();
           this.notebook.scrollToCell(cell);
           return false;
         }
@@ -104,10 +105,6 @@ export class Lesson {
       return true;
     } finally {
       this.setProgress(null);
-      if (release) {
-        this.notebook.activeCellChanged.connect(release);
-        setTimeout(release, SETTLING_TIME);
-      }
     }
   }
 
@@ -153,20 +150,19 @@ export class Lesson {
   }
 
   // Outputs above a cell vanish and return as they are run. Scroll so that it does not move.
-  // Returns a function that lets it go.
+  // A figure may be drawn long after its cell has run, so this lasts until the learner takes over.
   holdInPlace(cell) {
+    this.hold?.abort();
+    const hold = (this.hold = new AbortController());
     const scroller = this.notebook.outerNode;
     const box = () => cell.node.getBoundingClientRect();
     const view = scroller.getBoundingClientRect();
-    const top = box().bottom < view.top || box().top > view.bottom ? view.top : box().top;
-    const observer = new ResizeObserver(() => (scroller.scrollTop += box().top - top));
+    const isInView = box().bottom > view.top + IN_VIEW && box().top < view.bottom - IN_VIEW;
+    const top = isInView ? box().top : view.top;
+    const observer = new ResizeObserver(() => cell.node.isConnected && (scroller.scrollTop += box().top - top));
     observer.observe(this.notebook.viewportNode);
-    const release = () => {
-      observer.disconnect();
-      this.notebook.activeCellChanged.disconnect(release);
-    };
-    scroller.onwheel = scroller.onpointerdown = release; // the learner takes over
-    return release;
+    hold.signal.onabort = () => observer.disconnect();
+    for (const kind of ["wheel", "pointerdown", "keydown"]) addEventListener(kind, () => hold.abort(), { capture: true, passive: true, signal: hold.signal });
   }
 
   // A figure of a lesson that is ready wakes as it comes into view.
