@@ -65,6 +65,7 @@ class Demo(widgets.VBox):
             self.explorer.observe(self._show_question, "scene")
             self._show_question()
             self.buttons.children = [self._scene_button(scene) for scene in self.explorer.scenes]
+            self.reveal.layout.display = None if self.explorer.scenes else "none"
             self.stage.children = [self.explorer]
 
         # Close the old widgets only now, so that the page is never left empty.
